@@ -1,0 +1,92 @@
+/* lockstep: parallel primitives that give the same bits on every backend and thread count.
+ *
+ * docs/contract.md defines each result. These rules hold for every call:
+ * - Operands may lie in host, device or managed memory and have any strides, on any backend.
+ * - Elements are taken in logical order: row-major over the shape, whatever the strides.
+ * - An input may overlap an output, except in lks_matmul: the call acts as if it had read every
+ *   input first. An output that overlaps itself or another output is refused.
+ * - A failure returns a status and sets lks_last_error(). Only after LKS_ERROR_DEVICE may an
+ *   output have changed. */
+#ifndef LOCKSTEP_LOCKSTEP_H
+#define LOCKSTEP_LOCKSTEP_H
+
+#include "array.h"
+#include "context.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* An operator's output has the type of its input. LKS_SUM and LKS_PROD may also widen: any integer
+ * to LKS_I64, any unsigned integer to LKS_U64, LKS_F32 to LKS_F64. Integers wrap. Every NaN that is
+ * written is the canonical one. */
+typedef enum {
+    LKS_SUM = 1,      /* +0 on no elements */
+    LKS_PROD = 4,     /* 1 on no elements */
+    LKS_MIN = 5,      /* NaN if any is NaN; -0 is below +0; +inf or the largest value on none */
+    LKS_MAX = 6,      /* likewise; -inf or the smallest value on none */
+    LKS_BIT_AND = 9,  /* integers only; all ones on no elements */
+    LKS_BIT_OR = 10,  /* integers only; 0 on no elements */
+    LKS_BIT_XOR = 11, /* integers only; 0 on no elements */
+} lks_op;
+
+typedef enum { LKS_INCLUSIVE = 1, LKS_EXCLUSIVE = 2 } lks_scan_kind;
+
+/* Copies the elements of `in`, bit for bit, to `out`, which has the same type and as many elements.
+ * This is how data moves between host and device. */
+LKS_API lks_status lks_copy(lks_context *context, lks_array in, lks_array out);
+
+/* Combines all elements of `in`, in the order of the contract's tree, into the one of `out`. */
+LKS_API lks_status lks_reduce(lks_context *context, lks_op op, lks_array in, lks_array out);
+
+/* Writes the reduction of each prefix of `in`, with the very bits that lks_reduce gives for it.
+ * Entry i takes in element i if the scan is inclusive, and stops before it if it is exclusive.
+ * `out` has as many elements as `in`, and may be `in`. In an exclusive scan it may have one more,
+ * which receives the total: counts become offsets. */
+LKS_API lks_status lks_scan(lks_context *context, lks_op op, lks_scan_kind kind, lks_array in,
+                            lks_array out);
+
+/* Counts how often each v in [0, m) occurs among the integers of `in`; others are left out.
+ * `out` is a vector of m >= 1 LKS_I64 counts, and is overwritten. `weights` must be LKS_NONE. */
+LKS_API lks_status lks_bincount(lks_context *context, lks_array in, lks_array weights,
+                                lks_array out);
+
+/* Counts the samples of `in`, compared as doubles, in m even bins from `lo` to `hi`. A bin holds
+ * its lower edge, and the last one `hi` too. NaN and samples outside are left out. The edges are
+ * those of numpy.linspace, and must be finite and rise strictly. `out` and `weights` are as in
+ * lks_bincount. */
+LKS_API lks_status lks_histogram(lks_context *context, lks_array in, lks_array weights, double lo,
+                                 double hi, lks_array out);
+
+/* Orders the n integer `keys` by the digit (key >> first_bit) & ((1 << bits) - 1), keeping the
+ * input order among equal digits. The digit lies inside the key, and 0 <= bits <= 16.
+ *
+ * keys_out    n keys, in their new order.
+ * values_out  n `values`, of any one type, in that order. If `values` is LKS_NONE, each key's
+ *             input position instead.
+ * offsets     2^bits + 1 entries: where each bucket starts, then n.
+ *
+ * Any output may be LKS_NONE, or its own input. Positions and offsets have any 32- or 64-bit
+ * integer type that can hold them. */
+LKS_API lks_status lks_split(lks_context *context, int first_bit, int bits, lks_array keys,
+                             lks_array values, lks_array keys_out, lks_array values_out,
+                             lks_array offsets);
+
+/* C = alpha A B + beta C, for A of shape (m, k), B (k, n) and C (m, n), all LKS_F32 or all LKS_F64.
+ * Strides express transposes and either layout. If all three have rank 3, the first axis is a
+ * batch; a stride of zero there shares A or B. C must overlap neither input. alpha and beta are
+ * first rounded to the type. With beta == 0, C is not read; with alpha == 0, A and B are not. */
+LKS_API lks_status lks_matmul(lks_context *context, double alpha, lks_array a, lks_array b,
+                              double beta, lks_array c);
+
+/* Writes a 64-bit fingerprint of the elements' bits and ids to the one LKS_U64 of `out`. All NaNs
+ * count as one value. `ids` holds a 32- or 64-bit integer for each element, or is LKS_NONE, which
+ * makes an element's id its logical position. The digests of an array's parts, each element under
+ * its own id, add up to that of the whole. It detects accidents, not forgery. */
+LKS_API lks_status lks_digest(lks_context *context, lks_array in, lks_array ids, lks_array out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

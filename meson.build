@@ -1,0 +1,29 @@
+project('lockstep', 'c',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=3'],
+)
+
+cc = meson.get_compiler('c')
+
+# Contraction would fuse a multiply and an add that the contract keeps apart.
+add_project_arguments('-ffp-contract=off', '-D_GNU_SOURCE', language: 'c')
+add_project_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', language: 'c')
+
+math_dep = cc.find_library('m')
+dl_dep = cc.find_library('dl', required: false)
+threads_dep = dependency('threads')
+openmp_dep = dependency('openmp', required: get_option('openmp'))
+
+public_include = include_directories('include')
+private_include = include_directories('include', 'src')
+
+subdir('src')
+subdir('tools')
+subdir('tests')
+if get_option('bench')
+  subdir('bench')
+endif
+
+summary({'CUDA': have_cuda, 'OpenMP': openmp_dep.found()}, bool_yn: true)

@@ -1,0 +1,28 @@
+#include "core/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static _Thread_local char message[512];
+
+const char *lks_last_error(void)
+{
+    return message;
+}
+
+void lks_set_error(const char *format, ...)
+{
+    char text[sizeof message]; /* an argument may be the present message */
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    memcpy(message, text, strlen(text) + 1);
+}
+
+lks_status lks_report(const char *function, lks_status status)
+{
+    if (status != LKS_OK)
+        lks_set_error("%s: %s", function, message);
+    return status;
+}

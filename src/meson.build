@@ -1,0 +1,31 @@
+library_sources = files('core/bins.c', 'core/error.c', 'core/layout.c')
+library_parts = [] # static libraries that are compiled with flags of their own
+library_deps = [math_dep, dl_dep, threads_dep, openmp_dep]
+
+subdir('cpu')
+subdir('cuda')
+subdir('dispatch')
+
+exports = meson.current_source_dir() / 'exports.map'
+liblockstep = both_libraries('lockstep', library_sources,
+  include_directories: private_include,
+  link_whole: library_parts,
+  dependencies: library_deps,
+  gnu_symbol_visibility: 'hidden',
+  # Without nodelete, dlclose would unmap code that OpenMP's and CUDA's threads still run.
+  link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + exports],
+  link_depends: exports,
+  version: meson.project_version(),
+  install: true,
+)
+install_subdir('../include/lockstep', install_dir: get_option('includedir'))
+
+lockstep_dep = declare_dependency(
+  link_with: liblockstep.get_shared_lib(),
+  include_directories: public_include,
+)
+lockstep_static_dep = declare_dependency(
+  link_with: liblockstep.get_static_lib(),
+  include_directories: public_include,
+  dependencies: library_deps,
+)
