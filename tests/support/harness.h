@@ -1,0 +1,68 @@
+/* What any test may need. The environment sets up a run:
+ *
+ * LOCKSTEP_BACKEND, LOCKSTEP_ISA  the configuration under test, which the NULL context follows
+ * LOCKSTEP_TEST_SEED              another seed for the random inputs
+ * LOCKSTEP_TEST_REQUIRE_GPU=1     makes an absent GPU a failure instead of a skip
+ * LOCKSTEP_TEST_HEAVY=1           adds the tests that need about 9 GiB of memory
+ * LOCKSTEP_TEST_COMMAND           the path of the lockstep command
+ * LOCKSTEP_TEST_LIBRARY           the path of the shared library
+ * LOCKSTEP_TEST_DATA              the folder of real data */
+#ifndef TESTS_HARNESS_H
+#define TESTS_HARNESS_H
+
+#include <lockstep/lockstep.h>
+
+#include <criterion/criterion.h>
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+/* Runs the next statement with `item` pointing at each entry of an array. */
+#define FOR_EACH(item, array)                                                                      \
+    for (const __typeof__((array)[0]) *item = (array); /* NOLINT(bugprone-macro-parentheses) */    \
+         (item) < (array) + COUNT_OF(array); (item)++)
+
+/* Ends the test unless the call succeeds. */
+#define ASSERT_OK(call) cr_assert((call) == LKS_OK, "%s: %s", #call, lks_last_error())
+
+/* Fails the test unless the call returns `status`, with `words` in its message. */
+#define EXPECT_FAILURE(call, status, words) expect_failure(call, status, words, __FILE__, __LINE__)
+#define EXPECT_REFUSAL(call, words) EXPECT_FAILURE(call, LKS_ERROR_ARGUMENT, words)
+void expect_failure(lks_status status, lks_status expected, const char *words, const char *file,
+                    int line);
+
+/* Whether `words` occur in `text`, and not as a part of longer ones. */
+bool mentions(const char *text, const char *words);
+
+/* Whether an environment variable is set to 1. */
+bool is_enabled(const char *variable);
+
+/* The path in an environment variable. Skips the test if there is none, or nothing lies there. */
+const char *require_path(const char *variable);
+
+bool backend_is(const char *name);
+
+/* Whether the configuration can compute on a GPU. In a "cpu" one this does not start CUDA. */
+bool uses_gpu(void);
+
+/* Skips the test if the machine has no GPU, whatever the configuration. */
+void require_gpu(void);
+
+lks_context *new_context(const char *backend);
+
+/* Forks, and returns the result of `work`, or 128 plus the signal that ended it. A hang ends in
+ * SIGALRM. Criterion's assertions do not work in the child. */
+int run_in_child(int (*work)(void));
+
+/* Every test draws from the start of one sequence, so it fails alone as it did among the others. */
+uint64_t test_seed(void);
+uint64_t random_bits(void);
+int64_t random_below(int64_t limit);
+double random_fraction(void); /* in [0, 1) */
+
+#define RANDOM_ENTRY(array) ((array)[random_below(COUNT_OF(array))])
+
+#endif
