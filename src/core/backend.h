@@ -95,6 +95,16 @@ struct backend {
     lks_status (*split)(struct engine *, const struct split_task *);
     lks_status (*matmul)(struct engine *, const struct matmul_task *);
     lks_status (*digest)(struct engine *, const struct digest_task *);
+
+    /* The rest is for a backend on a GPU. All its work, `destroy` aside, is queued on `stream`
+     * between `enter` and `leave`, which puts the caller's device back. A negative *device becomes
+     * the caller's current one. Work that is not `capturable` is refused during a graph capture. */
+    lks_status (*enter)(struct engine *, int *device, void *stream, bool capturable);
+    void (*leave)(struct engine *);
+    lks_status (*wait)(struct engine *);
+    lks_status (*transfer)(struct engine *, const void *from, void *to, size_t bytes);
+    lks_status (*allocate)(struct engine *, size_t bytes, void **data);
+    lks_status (*deallocate)(struct engine *, void *data);
 };
 
 #endif

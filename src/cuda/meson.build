@@ -1,1 +1,2 @@
 have_cuda = false
+library_sources += files('driver.c', 'absent.c')

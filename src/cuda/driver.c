@@ -1,0 +1,132 @@
+/* Finds the CUDA driver, and asks it where a pointer lies, without ever loading or starting it.
+ * This file needs no CUDA header, so a build without CUDA still recognises a device pointer. */
+#include "cuda/driver.h"
+
+#include "core/error.h"
+#include "cuda/gpu.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* Values of the driver's ABI. */
+enum { MEMORY_TYPE_DEVICE = 2 };
+enum { ATTRIBUTE_MEMORY_TYPE = 2, ATTRIBUTE_IS_MANAGED = 8, ATTRIBUTE_DEVICE_ORDINAL = 9 };
+
+static const char library_name[] = "libcuda.so.1";
+static struct driver driver;
+static _Atomic(const struct driver *) found;
+static bool started_before_fork, inherited;
+
+static bool look_up(void *library, const char *name, void *function)
+{
+    void *address = dlsym(library, name);
+    memcpy(function, &address, sizeof address);
+    return address != NULL;
+}
+
+static void bind_driver(void)
+{
+    void *library = dlopen(library_name, RTLD_LAZY | RTLD_NOLOAD);
+    if (library && look_up(library, "cuPointerGetAttributes", &driver.pointer_attributes) &&
+        look_up(library, "cuDeviceGetCount", &driver.device_count) &&
+        look_up(library, "cuCtxGetDevice", &driver.current_device) &&
+        look_up(library, "cuDevicePrimaryCtxRetain", &driver.retain_primary_context) &&
+        look_up(library, "cuCtxPushCurrent_v2", &driver.push_context) &&
+        look_up(library, "cuCtxPopCurrent_v2", &driver.pop_context))
+        atomic_store(&found, &driver);
+}
+
+static int read_load_count(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(unsigned long long *)count = info->dlpi_adds;
+    return 1;
+}
+
+const struct driver *lks_cuda_driver(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static _Atomic unsigned long long loads_when_absent;
+    if (atomic_load(&found))
+        return &driver;
+
+    /* A dlopen that fails searches the disk, so ask again only once the process has loaded more. */
+    unsigned long long loads = 0;
+    dl_iterate_phdr(read_load_count, &loads);
+    if (loads == atomic_load(&loads_when_absent))
+        return NULL;
+    void *library = dlopen(library_name, RTLD_LAZY | RTLD_NOLOAD);
+    if (!library) {
+        dlerror(); /* the caller's own dlerror() must not see this one */
+        atomic_store(&loads_when_absent, loads);
+        return NULL;
+    }
+    pthread_once(&once, bind_driver);
+    dlclose(library);
+    return atomic_load(&found);
+}
+
+bool lks_cuda_is_loaded(void)
+{
+    return lks_cuda_driver() != NULL;
+}
+
+static void before_fork(void)
+{
+    int count;
+    started_before_fork = inherited || (lks_cuda_is_loaded() && driver.device_count(&count) == 0);
+}
+
+static void in_child(void)
+{
+    inherited = started_before_fork;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(before_fork, NULL, in_child);
+}
+
+bool lks_cuda_is_inherited(void)
+{
+    return inherited;
+}
+
+/* After a fork the driver cannot be asked, but the kernel can: it refuses to read device memory. */
+static lks_status check_readable(const char *name, const void *data)
+{
+    char byte;
+    const struct iovec to = {&byte, 1}, from = {(void *)data, 1};
+    if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT)
+        return LKS_FAIL(LKS_ERROR_UNAVAILABLE,
+                        "%s (%p) cannot be read: CUDA's memory does not survive a fork", name,
+                        data);
+    return LKS_OK;
+}
+
+lks_status lks_cuda_locate(const char *name, const void *data, enum memory *memory, int *device)
+{
+    *memory = HOST_MEMORY;
+    if (inherited)
+        return check_readable(name, data);
+
+    static const int attributes[] = {ATTRIBUTE_MEMORY_TYPE, ATTRIBUTE_IS_MANAGED,
+                                     ATTRIBUTE_DEVICE_ORDINAL};
+    unsigned type = 0, managed = 0;
+    void *values[] = {&type, &managed, device};
+    const int result =
+        driver.pointer_attributes(LKS_COUNT_OF(attributes), attributes, values, (uintptr_t)data);
+    /* A driver that is not running, or that has no GPU to run, owns no memory. */
+    int count;
+    if (result != 0 && driver.device_count(&count) == 0)
+        return LKS_FAIL(LKS_ERROR_DEVICE, "CUDA cannot tell where %s (%p) lies: driver error %d",
+                        name, data, result);
+    if (result == 0 && (managed || type == MEMORY_TYPE_DEVICE))
+        *memory = managed ? MANAGED_MEMORY : DEVICE_MEMORY;
+    return LKS_OK;
+}

@@ -1,0 +1,24 @@
+/* The few driver calls that the runtime API has no harmless twin for. They are looked up in the
+ * loaded libcuda, so that nothing links to it. Each returns a CUresult. */
+#ifndef LKS_CUDA_DRIVER_H
+#define LKS_CUDA_DRIVER_H
+
+#include <stdbool.h>
+
+struct driver {
+    int (*pointer_attributes)(unsigned count, const int *attributes, void **values,
+                              unsigned long long pointer);
+    int (*device_count)(int *count);
+    int (*current_device)(int *device);
+    int (*retain_primary_context)(void **context, int device);
+    int (*push_context)(void *context);
+    int (*pop_context)(void **context);
+};
+
+/* NULL until someone has loaded libcuda. */
+const struct driver *lks_cuda_driver(void);
+
+/* Whether this process is a fork of one that had started CUDA, which is then of no use. */
+bool lks_cuda_is_inherited(void);
+
+#endif

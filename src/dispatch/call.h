@@ -1,0 +1,60 @@
+/* A call is data: a public function describes it, and lks_run does the rest. */
+#ifndef LKS_DISPATCH_CALL_H
+#define LKS_DISPATCH_CALL_H
+
+#include "core/backend.h"
+#include "core/error.h"
+#include "cuda/gpu.h"
+
+enum { MAX_OPERANDS = 5 };
+
+enum use {
+    READ = 1,
+    WRITE = 2,
+    OPTIONAL = 4, /* may be LKS_NONE */
+    IN_PLACE = 8, /* the kernel can write this output over the first operand, element for element */
+    APART = 16,   /* an input that overlaps this output is refused, not copied */
+};
+
+struct operand {
+    const char *name;
+    const lks_array *view;
+    unsigned use; /* lks_run clears it if there are no elements */
+
+    /* What lks_run finds out: */
+    enum memory memory;
+    bool aliased; /* an output may overwrite it before it is read */
+    int64_t size;
+};
+
+struct call {
+    const struct primitive *primitive;
+    void *arguments; /* the primitive's own, besides arrays */
+    struct operand operands[MAX_OPERANDS];
+    int count; /* of operands; set by lks_run */
+};
+
+struct primitive {
+    const char *name;
+
+    /* Refuses types, shapes and arguments that do not fit. Each view is valid by itself, and each
+     * operand's size is set. It may complete the arguments, and narrow an operand's use. */
+    lks_status (*check)(struct call *);
+
+    /* Whether the kernels have a path for an operand's strides; NULL if they need it contiguous. */
+    bool (*takes)(const lks_array *view);
+
+    /* Hands the backend its task; `views` are the operands after staging. It is skipped if there is
+     * nothing to write. NULL means that the first operand is only moved into the second. */
+    lks_status (*launch)(struct engine *, const struct call *, const lks_array *const *views);
+};
+
+/* Validates, routes, stages, runs and cross-checks a call. */
+lks_status lks_run(lks_context *context, struct call *call);
+
+LKS_INLINE bool lks_is_given(const struct operand *operand)
+{
+    return operand->view->type != 0;
+}
+
+#endif

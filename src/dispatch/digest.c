@@ -1,0 +1,39 @@
+#include "dispatch/check.h"
+
+enum { IN, IDS, OUT };
+
+static lks_status check(struct call *call)
+{
+    const struct operand *ids = &call->operands[IDS], *out = &call->operands[OUT];
+    LKS_TRY(lks_check_index(ids, 0));
+    LKS_TRY(lks_check_size(ids, call->operands[IN].size, "as many as in"));
+    LKS_TRY(lks_check_type(out, LKS_U64, "that of a digest"));
+    return lks_check_size(out, 1, "the digest is a scalar");
+}
+
+static lks_status launch(struct engine *engine, const struct call *call,
+                         const lks_array *const *views)
+{
+    const struct digest_task task = {
+        .type = views[IN]->type,
+        .id_type = views[IDS]->type,
+        .n = call->operands[IN].size,
+        .in = views[IN]->data,
+        .ids = call->operands[IDS].use ? views[IDS]->data : NULL,
+        .out = views[OUT]->data,
+    };
+    return engine->backend->digest(engine, &task);
+}
+
+static const struct primitive digest = {.name = "lks_digest", .check = check, .launch = launch};
+
+lks_status lks_digest(lks_context *context, lks_array in, lks_array ids, lks_array out)
+{
+    struct call call = {
+        .primitive = &digest,
+        .operands = {{"in", &in, .use = READ},
+                     {"ids", &ids, .use = READ | OPTIONAL},
+                     {"out", &out, .use = WRITE}},
+    };
+    return lks_run(context, &call);
+}

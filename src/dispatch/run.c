@@ -1,0 +1,45 @@
+/* The one path that every call takes. */
+#include "core/float_mode.h"
+#include "dispatch/check.h"
+#include "dispatch/context.h"
+#include "dispatch/stage.h"
+#include "dispatch/verify.h"
+
+static bool writes_anything(const struct call *call)
+{
+    for (int i = 0; i < call->count; i++)
+        if (call->operands[i].use & WRITE)
+            return true;
+    return false;
+}
+
+static lks_status execute(const struct route *route, const struct call *call)
+{
+    if (!call->primitive->launch)
+        return lks_move_operand(route, &call->operands[0], &call->operands[1]);
+    if (route->checker)
+        return lks_verify(route, call);
+    struct staging staging;
+    LKS_TRY(lks_compute(route, route->engine, call, &staging));
+    return lks_deliver(call, &staging);
+}
+
+static lks_status run(lks_context *context, struct call *call)
+{
+    LKS_TRY(lks_resolve_context(&context));
+    LKS_TRY(lks_check_call(call));
+    if (!writes_anything(call))
+        return LKS_OK;
+    struct route route;
+    LKS_TRY(lks_open_route(context, call, &route));
+    return lks_close_route(&route, execute(&route, call));
+}
+
+lks_status lks_run(lks_context *context, struct call *call)
+{
+    lks_float_mode callers_mode;
+    lks_float_mode_enter(&callers_mode);
+    const lks_status status = lks_report(call->primitive->name, run(context, call));
+    lks_float_mode_leave(&callers_mode);
+    return status;
+}

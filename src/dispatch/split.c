@@ -1,0 +1,86 @@
+#include "dispatch/check.h"
+
+enum { KEYS, VALUES, KEYS_OUT, VALUES_OUT, OFFSETS };
+enum { MAX_BITS = 16 };
+
+struct digit {
+    int first_bit, bits;
+};
+
+static lks_status check_digit(const struct digit *digit, int32_t key_type)
+{
+    const int key_bits = 8 * lks_width(key_type);
+    if (digit->bits < 0 || digit->bits > MAX_BITS)
+        return LKS_REFUSE("bits is %d, outside 0 to %d", digit->bits, MAX_BITS);
+    if (digit->first_bit < 0 || digit->first_bit > key_bits - digit->bits)
+        return LKS_REFUSE("first_bit %d and bits %d put the digit outside the %d bits of keys",
+                          digit->first_bit, digit->bits, key_bits);
+    return LKS_OK;
+}
+
+static lks_status check(struct call *call)
+{
+    const struct digit *digit = call->arguments;
+    struct operand *operands = call->operands;
+    const int64_t n = operands[KEYS].size;
+    LKS_TRY(lks_check_integer(&operands[KEYS]));
+    LKS_TRY(check_digit(digit, operands[KEYS].view->type));
+
+    for (int i = VALUES; i <= VALUES_OUT; i++)
+        LKS_TRY(lks_check_size(&operands[i], n, "as many as keys"));
+    LKS_TRY(lks_check_type(&operands[KEYS_OUT], operands[KEYS].view->type, "that of keys"));
+    LKS_TRY(
+        lks_is_given(&operands[VALUES])
+            ? lks_check_type(&operands[VALUES_OUT], operands[VALUES].view->type, "that of values")
+            : lks_check_index(&operands[VALUES_OUT], n - 1));
+    LKS_TRY(lks_check_size(&operands[OFFSETS], (1 << digit->bits) + 1, "2^bits + 1"));
+    LKS_TRY(lks_check_index(&operands[OFFSETS], n));
+
+    if (!lks_is_given(&operands[VALUES_OUT]))
+        operands[VALUES].use = 0;
+    return LKS_OK;
+}
+
+static lks_status launch(struct engine *engine, const struct call *call,
+                         const lks_array *const *views)
+{
+    const struct digit *digit = call->arguments;
+    void *data[MAX_OPERANDS] = {0};
+    int width[MAX_OPERANDS] = {0};
+    for (int i = VALUES; i <= OFFSETS; i++)
+        if (call->operands[i].use) {
+            data[i] = views[i]->data;
+            width[i] = lks_width(views[i]->type);
+        }
+    const struct split_task task = {
+        .first_bit = digit->bits > 0 ? digit->first_bit : 0,
+        .bits = digit->bits,
+        .key_width = lks_width(views[KEYS]->type),
+        .value_width = width[VALUES_OUT],
+        .offset_width = width[OFFSETS],
+        .n = call->operands[KEYS].size,
+        .keys = views[KEYS]->data,
+        .values = data[VALUES],
+        .keys_out = data[KEYS_OUT],
+        .values_out = data[VALUES_OUT],
+        .offsets = data[OFFSETS],
+    };
+    return engine->backend->split(engine, &task);
+}
+
+static const struct primitive split = {.name = "lks_split", .check = check, .launch = launch};
+
+lks_status lks_split(lks_context *context, int first_bit, int bits, lks_array keys,
+                     lks_array values, lks_array keys_out, lks_array values_out, lks_array offsets)
+{
+    struct call call = {
+        .primitive = &split,
+        .arguments = &(struct digit){first_bit, bits},
+        .operands = {{"keys", &keys, .use = READ},
+                     {"values", &values, .use = READ | OPTIONAL},
+                     {"keys_out", &keys_out, .use = WRITE | OPTIONAL},
+                     {"values_out", &values_out, .use = WRITE | OPTIONAL},
+                     {"offsets", &offsets, .use = WRITE | OPTIONAL}},
+    };
+    return lks_run(context, &call);
+}
