@@ -1,0 +1,38 @@
+/* Command-line options. An option holds both its description and the value that it was given. */
+#ifndef TOOLS_OPTIONS_H
+#define TOOLS_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct choice {
+    const char *name;
+    int value;
+};
+
+struct option {
+    const char *name; /* without the dashes */
+    char letter;      /* the short form, or 0 */
+    enum { FLAG, TEXT, INTEGER, CHOICE, INTERVAL } takes;
+    const char *placeholder, *help;
+    int64_t least, most;          /* of an INTEGER */
+    const struct choice *choices; /* of a CHOICE; a NULL name ends them */
+    const struct option *excludes;
+
+    bool given;
+    const char *text; /* the value as it was typed */
+    int64_t integer;  /* of an INTEGER or a CHOICE; the default until one is given */
+    double lo, hi;    /* of an INTERVAL */
+};
+
+/* Lists of options end with NULL. */
+#define OPTIONS(...) ((struct option *const[]){__VA_ARGS__, NULL})
+
+/* The option in `list` that a word such as "--name", "--name=value" or "-l" names, or NULL. */
+struct option *option_find(struct option *const *list, const char *word);
+
+/* Sets `option` from the words at *words, which start with its name and end with NULL, and steps
+ * over those that it used. Reports a missing or bad value. */
+bool option_parse(struct option *option, char ***words);
+
+#endif

@@ -1,0 +1,32 @@
+/* What `lockstep check` computes: one problem for each primitive. Users compare its digests
+ * between machines and releases, so neither the problems nor their inputs may change. */
+#ifndef TOOLS_WORKLOADS_H
+#define TOOLS_WORKLOADS_H
+
+#include "array.h"
+
+/* A problem's operands are packed into one input vector and one output vector. */
+struct problem {
+    char description[128];
+    int64_t size; /* the elements, or for matmul the scale of the matrices */
+    lks_type in_type, out_type;
+    int64_t in_count, out_count;
+    int spread;       /* 2^k - 1: a float lies within 2^s of zero, for a random s up to this */
+    double work;      /* the bytes read and written, or the floating-point operations */
+    const char *unit; /* of 10^9 of those in a second */
+};
+
+struct workload {
+    const char *primitive;
+    struct problem (*pose)(int64_t size);
+    lks_status (*solve)(lks_context *context, const struct problem *problem, lks_array in,
+                        lks_array out);
+};
+
+enum { WORKLOADS = 5 };
+extern const struct workload workloads[WORKLOADS];
+
+/* Allocates and fills the problem's input, with the same bits on every machine. */
+bool create_input(const struct problem *problem, struct array *input);
+
+#endif
