@@ -26,4 +26,5 @@ if get_option('bench')
   subdir('bench')
 endif
 
-summary({'CUDA': have_cuda, 'OpenMP': openmp_dep.found()}, bool_yn: true)
+summary({'CUDA': have_cuda ? get_option('cuda-archs') : false, 'OpenMP': openmp_dep.found()},
+  bool_yn: true, list_sep: ', ')
