@@ -1,3 +1,8 @@
+if get_option('tests').disabled()
+  subdir_done()
+endif
+subdir('packaging')
+
 criterion_dep = dependency('criterion',
   required: get_option('tests'),
   default_options: ['tests=false', 'samples=false', 'cxx-support=disabled', 'i18n=disabled',
@@ -8,13 +13,40 @@ if not criterion_dep.found()
 endif
 
 test_sources = files(
+  'support/arena.c',
+  'support/elements.c',
   'support/harness.c',
+  'support/inputs.c',
   'support/main.c',
+  'support/reference.c',
+  'support/spy.c',
+  'support/trial.c',
+  'contexts.c',
+  'copy.c',
+  'digest.c',
+  'float_modes.c',
+  'guest.c',
+  'histogram.c',
+  'layouts.c',
+  'matmul.c',
+  'memory.c',
+  'overlap.c',
+  'pitfalls.c',
+  'reduce_and_scan.c',
+  'reference.c',
+  'refusals.c',
+  'split.c',
+  'verify.c',
+  'views.c',
 )
+if have_cuda
+  test_sources += files('cuda.c')
+endif
 
 suite = executable('lockstep-tests', test_sources,
   include_directories: private_include,
-  dependencies: [lockstep_static_dep, criterion_dep.as_system()],
+  c_args: '-DHAVE_CUDA=@0@'.format(have_cuda.to_int()),
+  dependencies: [lockstep_static_dep, criterion_dep.as_system(), have_cuda ? cudart_dep : []],
 )
 
 paths = {
@@ -37,3 +69,14 @@ configurations = {
 foreach name, variables : configurations
   test(name, suite, env: paths + variables, depends: programs, timeout: 900)
 endforeach
+
+# OpenMP reads these when a process starts, and may then give fewer threads than were asked for.
+if openmp_dep.found()
+  foreach setting : ['OMP_THREAD_LIMIT=1', 'OMP_THREAD_LIMIT=2', 'OMP_DYNAMIC=true']
+    test(setting, suite,
+      args: ['--filter', 'threads/*'],
+      env: ['LOCKSTEP_BACKEND=cpu', setting],
+      timeout: 300,
+    )
+  endforeach
+endif

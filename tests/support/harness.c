@@ -65,6 +65,12 @@ void require_gpu(void)
     cr_skip_test("no GPU");
 }
 
+void require_gpu_backend(void)
+{
+    if (!uses_gpu())
+        cr_skip_test("this configuration does not compute on a GPU");
+}
+
 lks_context *new_context(const char *backend)
 {
     lks_context *context;

@@ -3,7 +3,7 @@
  * LOCKSTEP_BACKEND, LOCKSTEP_ISA  the configuration under test, which the NULL context follows
  * LOCKSTEP_TEST_SEED              another seed for the random inputs
  * LOCKSTEP_TEST_REQUIRE_GPU=1     makes an absent GPU a failure instead of a skip
- * LOCKSTEP_TEST_HEAVY=1           adds the tests that need about 9 GiB of memory
+ * LOCKSTEP_TEST_HEAVY=1           adds the tests that need 8 GiB of memory, or 16 in "verify"
  * LOCKSTEP_TEST_COMMAND           the path of the lockstep command
  * LOCKSTEP_TEST_LIBRARY           the path of the shared library
  * LOCKSTEP_TEST_DATA              the folder of real data */
@@ -22,8 +22,7 @@
 
 /* Runs the next statement with `item` pointing at each entry of an array. */
 #define FOR_EACH(item, array)                                                                      \
-    for (const __typeof__((array)[0]) *item = (array); /* NOLINT(bugprone-macro-parentheses) */    \
-         (item) < (array) + COUNT_OF(array); (item)++)
+    for (__typeof__(&(array)[0]) item = (array); (item) < (array) + COUNT_OF(array); (item)++)
 
 /* Ends the test unless the call succeeds. */
 #define ASSERT_OK(call) cr_assert((call) == LKS_OK, "%s: %s", #call, lks_last_error())
@@ -33,6 +32,14 @@
 #define EXPECT_REFUSAL(call, words) EXPECT_FAILURE(call, LKS_ERROR_ARGUMENT, words)
 void expect_failure(lks_status status, lks_status expected, const char *words, const char *file,
                     int line);
+
+/* Fails the test unless an array starts with these values, bit for bit. */
+#define EXPECT_ELEMENTS(array, ...)                                                                \
+    do {                                                                                           \
+        const __typeof__((array)[0]) expected_[] = {__VA_ARGS__};                                  \
+        cr_expect(memcmp(array, expected_, sizeof expected_) == 0, "%s is not {%s}", #array,       \
+                  #__VA_ARGS__);                                                                   \
+    } while (0)
 
 /* Whether `words` occur in `text`, and not as a part of longer ones. */
 bool mentions(const char *text, const char *words);
@@ -50,6 +57,9 @@ bool uses_gpu(void);
 
 /* Skips the test if the machine has no GPU, whatever the configuration. */
 void require_gpu(void);
+
+/* Skips the test unless uses_gpu(). */
+void require_gpu_backend(void);
 
 lks_context *new_context(const char *backend);
 

@@ -16,12 +16,21 @@ static size_t tests_passed;
 /* Criterion mentions a skip only with --verbose. */
 ReportHook(POST_ALL)(struct criterion_global_stats *stats)
 {
+    tests_passed = stats->tests_passed;
+    if (criterion_options.logging_threshold <= CRITERION_INFO)
+        return;
     for (struct criterion_suite_stats *suite = stats->suites; suite; suite = suite->next)
         for (struct criterion_test_stats *test = suite->tests; test; test = test->next)
             if (test->test_status == CR_STATUS_SKIPPED && test->message)
                 fprintf(stderr, "[SKIP] %s::%s: %s\n", suite->suite->name, test->test->name,
                         test->message);
-    tests_passed = stats->tests_passed;
+}
+
+/* Some tests ask for more memory than there is, and expect a refusal. */
+const char *__asan_default_options(void); /* NOLINT(*-reserved-identifier, cert-dcl*) */
+const char *__asan_default_options(void)  /* NOLINT(*-reserved-identifier, cert-dcl*) */
+{
+    return "allocator_may_return_null=1";
 }
 
 static int announce_configuration(void)

@@ -1,0 +1,296 @@
+/* The library beside a program's own use of the CUDA runtime: streams, graphs and errors. */
+#include "support/inputs.h"
+#include "support/spy.h"
+
+#include <cuda_runtime_api.h>
+
+#include <stdatomic.h>
+#include <unistd.h>
+
+static void assert_cuda(cudaError_t error, const char *call)
+{
+    cr_assert(error == cudaSuccess, "%s: %s", call, cudaGetErrorString(error));
+}
+
+#define ASSERT_CUDA(call) assert_cuda(call, #call)
+
+/* It does not wait for the legacy stream, nor that for it, so work on the wrong one shows. */
+static cudaStream_t stream;
+
+static lks_context *context_on_own_stream(const char *backend, int wait)
+{
+    require_gpu();
+    if (!stream)
+        ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    lks_context *context = new_context(backend);
+    ASSERT_OK(lks_context_set_stream(context, stream, wait));
+    return context;
+}
+
+static struct trial solved_on_device(struct trial trial, lks_context *context, enum layout layout)
+{
+    trial.context = context;
+    if (layout != DENSE)
+        rearrange_all(&trial, 2, layout);
+    place_all(&trial, DEVICE);
+    solve(&trial);
+    return trial;
+}
+
+/* Layouts that kernels take as they are, and that need scratch for staging. */
+static const enum layout layouts[] = {DENSE, SPACED};
+
+static atomic_bool gate_is_open, gate_gave_way;
+
+static void wait_at_gate(void *unused)
+{
+    (void)unused;
+    for (int milliseconds = 0; !gate_is_open && !gate_gave_way; milliseconds++) {
+        usleep(1000);
+        gate_gave_way = milliseconds > 5000;
+    }
+}
+
+/* Holds up the stream until the gate opens. Loading a kernel may wait for the whole GPU, so the
+ * call is made once beforehand. */
+static void queue_behind_gate(const struct trial *trial)
+{
+    struct trial loaded = load(trial);
+    ASSERT_OK(run(&loaded));
+    ASSERT_OK(lks_synchronize(trial->context));
+    loaded = load(trial);
+
+    gate_is_open = false;
+    ASSERT_CUDA(cudaLaunchHostFunc(stream, wait_at_gate, NULL));
+    ASSERT_OK(run(&loaded));
+    cr_assert(!gate_gave_way, "%s waited for the stream", function_name(trial->primitive));
+    gate_is_open = true;
+}
+
+Test(cuda, a_call_that_need_not_wait_is_only_queued)
+{
+    lks_context *context = context_on_own_stream("cuda", 0);
+    FOR_EACH_PRIMITIVE(primitive)
+        FOR_EACH(layout, layouts) {
+            const struct trial trial =
+                solved_on_device(random_trial(primitive, 100000), context, *layout);
+            queue_behind_gate(&trial);
+            ASSERT_OK(lks_synchronize(context));
+            ASSERT_CUDA(cudaStreamQuery(stream));
+            assert_outputs(&trial);
+            clear_arena();
+        }
+
+    const struct trial last = solved_on_device(random_trial(SPLIT, 1000000), context, SPACED);
+    queue_behind_gate(&last);
+    lks_context_destroy(context);
+    ASSERT_CUDA(cudaStreamSynchronize(stream));
+    assert_outputs(&last);
+}
+
+Test(cuda, queued_calls_do_not_share_scratch_too_soon)
+{
+    lks_context *context = context_on_own_stream("cuda", 0);
+    FOR_EACH_PRIMITIVE(primitive) {
+        struct trial trial = solved_on_device(random_trial(primitive, 300000), context, SPACED);
+        if (primitive == MATMUL) {
+            trial.beta = 0;
+            solve(&trial);
+        }
+        const struct trial loaded = load(&trial);
+        for (int round = 0; round < 50; round++)
+            ASSERT_OK(run(&loaded));
+        ASSERT_OK(lks_synchronize(context));
+        assert_outputs(&trial);
+        clear_arena();
+    }
+    lks_context_destroy(context);
+}
+
+static void dawdle(void *unused)
+{
+    (void)unused;
+    usleep(20000);
+}
+
+/* The input reaches its place only late, by work on the stream. */
+static void check_with_late_input(lks_context *context, enum memory from, enum memory to)
+{
+    enum { N = 50000, BYTES = 4 * N };
+    struct trial trial = scan_trial((struct signature){LKS_SUM, LKS_F32, LKS_F32}, INCLUSIVE, N);
+    trial.context = context;
+    trial.memory[IN] = from;
+    trial.memory[OUT] = to;
+    const lks_array spare = new_copy(trial.operands[IN], DENSE);
+    solve(&trial);
+    const struct trial loaded = load(&trial);
+
+    char *in = loaded.operands[IN].data;
+    const char *source = in + (place_of(&spare) - place_of(&trial.operands[IN]));
+    ASSERT_CUDA(cudaMemsetAsync(in, 0, BYTES, stream));
+    ASSERT_CUDA(cudaStreamSynchronize(stream));
+    ASSERT_CUDA(cudaLaunchHostFunc(stream, dawdle, NULL));
+    ASSERT_CUDA(cudaMemcpyAsync(in, source, BYTES, cudaMemcpyDefault, stream));
+    ASSERT_OK(run(&loaded));
+    ASSERT_CUDA(cudaStreamQuery(stream));
+    assert_outputs(&trial);
+    clear_arena();
+}
+
+Test(cuda, every_backend_waits_for_the_stream)
+{
+    static const char *const backends[] = {"cpu", "cuda", "auto", "verify"};
+    FOR_EACH(backend, backends)
+        for (enum memory memory = DEVICE; memory <= MANAGED; memory++) {
+            lks_context *context = context_on_own_stream(*backend, 1);
+            check_with_late_input(context, memory, memory);
+            /* An output on the host is complete on return, even from a call that need not wait. */
+            ASSERT_OK(lks_context_set_stream(context, stream, 0));
+            check_with_late_input(context, memory, HOST);
+            check_with_late_input(context, memory, PINNED);
+            lks_context_destroy(context);
+        }
+}
+
+Test(cuda, auto_computes_where_the_inputs_are)
+{
+    lks_context *context = context_on_own_stream("auto", 1);
+    spy_on(context->cpu);
+    for (enum memory keys = HOST; keys < MEMORIES; keys++)
+        for (enum memory values = HOST; values < MEMORIES; values++)
+            for (enum memory outputs = HOST; outputs <= DEVICE; outputs++) {
+                struct trial trial = random_trial(SPLIT, 1000);
+                trial.context = context;
+                place_all(&trial, outputs);
+                trial.memory[KEYS] = keys;
+                trial.memory[VALUES] = values;
+                spy.kernels = 0;
+                check(trial);
+                const bool on_host =
+                    keys == HOST || keys == PINNED || values == HOST || values == PINNED;
+                cr_expect_eq(spy.kernels, on_host, "keys in %d, values in %d", keys, values);
+            }
+    lks_context_destroy(context);
+}
+
+Test(cuda, lks_alloc_gives_device_memory_unless_the_backend_is_cpu)
+{
+    static const char *const backends[] = {"cpu", "cuda", "auto", "verify"};
+    FOR_EACH(backend, backends) {
+        lks_context *context = context_on_own_stream(*backend, 1);
+        void *data;
+        ASSERT_OK(lks_alloc(context, 100, &data));
+        struct cudaPointerAttributes attributes;
+        ASSERT_CUDA(cudaPointerGetAttributes(&attributes, data));
+        cr_expect_eq(attributes.type == cudaMemoryTypeDevice, backend != backends, "%s", *backend);
+        lks_context_destroy(context);
+        ASSERT_OK(lks_free(NULL, data));
+    }
+}
+
+static cudaGraphExec_t end_capture(void)
+{
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
+    ASSERT_CUDA(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+    ASSERT_CUDA(cudaGraphDestroy(graph));
+    return executable;
+}
+
+static void replay_twice(cudaGraphExec_t executable, const struct trial *trial)
+{
+    for (int replay = 0; replay < 2; replay++) {
+        load(trial);
+        ASSERT_CUDA(cudaGraphLaunch(executable, stream));
+        ASSERT_CUDA(cudaStreamSynchronize(stream));
+        assert_outputs(trial);
+    }
+    ASSERT_CUDA(cudaGraphExecDestroy(executable));
+    clear_arena();
+}
+
+/* Both trials are in the arena before it is loaded, so the captured addresses stay valid. */
+static void check_captured(struct trial trial, enum layout layout)
+{
+    lks_context *context = context_on_own_stream("cuda", 0);
+    trial = solved_on_device(trial, context, layout);
+    const struct trial larger =
+        solved_on_device(random_trial(trial.primitive, 400000), context, layout);
+
+    struct trial loaded = load(&trial);
+    ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    ASSERT_OK(run(&loaded));
+    cudaGraphExec_t executable = end_capture();
+    assert_nothing_written(&trial);
+
+    loaded = load(&larger);
+    ASSERT_OK(run(&loaded));
+    ASSERT_OK(lks_synchronize(context));
+    assert_outputs(&larger);
+    replay_twice(executable, &trial);
+    lks_context_destroy(context);
+}
+
+Test(cuda, a_captured_call_can_be_replayed_after_a_larger_one)
+{
+    FOR_EACH_PRIMITIVE(primitive)
+        FOR_EACH(layout, layouts)
+            check_captured(random_trial(primitive, 100000), *layout);
+
+    /* The paths with scratch or passes of their own. */
+    check_captured(bincount_trial(LKS_I32, 100000, 100000), DENSE);
+    check_captured(
+        split_trial((struct split_types){LKS_U32, 0, LKS_U32, LKS_I64, LKS_I32}, 100000, 5, 16),
+        DENSE);
+    FOR_EACH_FLOAT_TYPE(type)
+        check_captured(matmul_trial(type, (struct matmul_shape){9, 7, 20000, 0}), DENSE);
+}
+
+static void expect_refused_under_capture(const struct trial *loaded)
+{
+    const lks_status status = run(loaded);
+    cr_expect(status == LKS_ERROR_ARGUMENT && strstr(lks_last_error(), "captur"), "status %d: %s",
+              status, lks_last_error());
+}
+
+Test(cuda, a_capture_survives_the_calls_that_it_refuses)
+{
+    lks_context *context = context_on_own_stream("cuda", 0);
+    lks_context *others[] = {context_on_own_stream("cuda", 1), context_on_own_stream("cpu", 0),
+                             context_on_own_stream("verify", 0)};
+    const struct trial trial = solved_on_device(random_trial(SCAN, 100000), context, DENSE);
+    const struct trial loaded = load(&trial);
+    ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+
+    for (int i = IN; i <= OUT; i += OUT - IN) {
+        struct trial on_host = loaded;
+        on_host.operands[i] = trial.operands[i];
+        expect_refused_under_capture(&on_host);
+    }
+    FOR_EACH(other, others) {
+        struct trial waiting = loaded;
+        waiting.context = *other;
+        expect_refused_under_capture(&waiting);
+    }
+
+    ASSERT_OK(run(&loaded));
+    replay_twice(end_capture(), &trial);
+    FOR_EACH(other, others)
+        lks_context_destroy(*other);
+    lks_context_destroy(context);
+}
+
+Test(cuda, someone_elses_error_is_neither_reported_nor_cleared)
+{
+    require_gpu();
+    FOR_EACH_PRIMITIVE(primitive) {
+        void *data;
+        const cudaError_t error = cudaMalloc(&data, (size_t)1 << 55);
+        cr_assert_neq(error, cudaSuccess);
+        struct trial trial = random_trial(primitive, 100000);
+        place_all(&trial, DEVICE);
+        check(trial);
+        cr_expect_eq(cudaGetLastError(), error, "%s", function_name(primitive));
+    }
+}

@@ -1,0 +1,130 @@
+/* The caller's floating-point mode changes no result, and a call changes no thread's mode. */
+#include "support/inputs.h"
+
+#include <fenv.h>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+struct float_mode {
+    int rounding, traps, flags;
+    bool flushes;
+};
+
+enum {
+    FLUSH_BITS = 0x8040, /* flush-to-zero and denormals-are-zero, in MXCSR */
+    /* OpenMP's runtime may do inexact arithmetic of its own. */
+    SERIOUS = FE_ALL_EXCEPT & ~FE_INEXACT,
+};
+
+static const struct float_mode standard = {.rounding = FE_TONEAREST};
+
+static void set_mode(struct float_mode mode)
+{
+    fesetenv(FE_DFL_ENV);
+    fesetround(mode.rounding);
+    feraiseexcept(mode.flags);
+    feenableexcept(mode.traps);
+#ifdef __x86_64__
+    _mm_setcsr(_mm_getcsr() | (mode.flushes ? FLUSH_BITS : 0));
+#endif
+}
+
+/* On x86, fenv.h reads the controls of the x87 unit alone. */
+static unsigned controls(void)
+{
+#ifdef __x86_64__
+    return _mm_getcsr() & ~_MM_EXCEPT_MASK;
+#else
+    return fegetround() | fegetexcept();
+#endif
+}
+
+#ifdef _OPENMP
+#define ON_BOTH_THREADS _Pragma("omp parallel num_threads(2)")
+#else
+#define ON_BOTH_THREADS
+#endif
+
+/* The library's second thread is the one that OpenMP keeps from the test's own regions. */
+static void check_in_mode(struct float_mode mode, struct trial trial)
+{
+    ASSERT_OK(lks_context_set_threads(NULL, 2));
+    solve(&trial);
+    const struct trial loaded = load(&trial);
+
+    ON_BOTH_THREADS
+    set_mode(mode);
+    set_mode(mode);
+    const unsigned before = controls();
+    const lks_status status = run(&loaded);
+    const bool caller_kept = controls() == before && fetestexcept(FE_ALL_EXCEPT) == mode.flags;
+    _Atomic bool all_kept = true;
+    ON_BOTH_THREADS
+    {
+        if (controls() != before || fetestexcept(SERIOUS & ~mode.flags))
+            all_kept = false;
+        set_mode(standard);
+    }
+    set_mode(standard);
+
+    ASSERT_OK(status);
+    cr_assert(caller_kept, "%s changed the caller's mode", function_name(trial.primitive));
+    cr_assert(all_kept, "%s changed a worker's mode", function_name(trial.primitive));
+    assert_outputs(&trial);
+    clear_arena();
+}
+
+/* Scales the input to either side of the least normal number. Unless it would hide all else, the
+ * last element becomes a signalling NaN. */
+static struct trial made_delicate(struct trial trial)
+{
+    const lks_array *in = &trial.operands[IN];
+    const int64_t n = size_of(in);
+    for (int64_t i = 0; i < n; i++)
+        set_real(in, i, get_real(in, i) * (in->type == LKS_F32 ? 0x1p-126 : 0x1p-1022));
+    if (trial.primitive != REDUCE)
+        set_bits(in, n - 1, special_float(in->type, SIGNALLING_NAN));
+    return trial;
+}
+
+static void check_every_primitive_in(struct float_mode mode)
+{
+    enum { N = 600001 };
+    FOR_EACH_FLOAT_TYPE(type) {
+        const struct signature sum = {LKS_SUM, type, type}, max = {LKS_MAX, type, type};
+        check_in_mode(mode, made_delicate(reduce_trial(sum, N)));
+        check_in_mode(mode, made_delicate(scan_trial(sum, INCLUSIVE, N)));
+        check_in_mode(mode, made_delicate(scan_trial(max, INCLUSIVE, N)));
+        check_in_mode(mode, histogram_trial(type, N, -1e-41, 3e-41, 7));
+        check_in_mode(mode, digest_trial(type, 0, N));
+        struct trial matmul = matmul_trial(type, (struct matmul_shape){150, 140, 100, 0});
+        matmul.beta = 0;
+        check_in_mode(mode, made_delicate(matmul));
+    }
+    check_in_mode(mode, histogram_trial(LKS_I64, N, 0x1p60, 0x1p60 + 0x1p14, 7));
+}
+
+Test(float_modes, rounding)
+{
+    check_every_primitive_in((struct float_mode){.rounding = FE_UPWARD});
+}
+
+Test(float_modes, traps)
+{
+    check_every_primitive_in((struct float_mode){FE_TONEAREST, .traps = SERIOUS});
+}
+
+Test(float_modes, flush_to_zero_and_raised_flags)
+{
+    const struct float_mode mode = {FE_TONEAREST, .flags = FE_DIVBYZERO, .flushes = true};
+    check_every_primitive_in(mode);
+
+    const lks_array least = new_vector(LKS_F32, 1000000);
+    fill_with(least, 1);
+    uint32_t sum;
+    set_mode(mode);
+    ASSERT_OK(lks_reduce(NULL, LKS_SUM, least, lks_scalar(&sum, LKS_F32)));
+    cr_expect_eq(sum, 0x000f4240);
+}

@@ -1,0 +1,264 @@
+#include "support/inputs.h"
+
+#include <math.h>
+
+enum { TRANSPOSES = 8 }; /* a bit for each operand that is stored by columns */
+
+/* The layouts that kernels take as they are. */
+static const enum layout direct_layouts[] = {DENSE, MISALIGNED, PADDED};
+
+static lks_array transposed(lks_array view)
+{
+    return lks_transpose(view, view.rank - 2, view.rank - 1);
+}
+
+static struct trial stored(struct trial trial, int transposes, enum layout layout)
+{
+    for (int i = A; i <= C; i++) {
+        lks_array *view = &trial.operands[i];
+        if (transposes >> i & 1)
+            *view = transposed(new_copy(transposed(*view), layout));
+        else if (layout != DENSE)
+            *view = new_copy(*view, layout);
+    }
+    return trial;
+}
+
+static struct trial stored_anyhow(struct trial trial)
+{
+    return stored(trial, (int)random_below(TRANSPOSES), RANDOM_ENTRY(direct_layouts));
+}
+
+static struct trial product(lks_type type, int64_t m, int64_t n, int64_t k)
+{
+    return matmul_trial(type, (struct matmul_shape){m, n, k, 0});
+}
+
+static int64_t small(void)
+{
+    return 1 + random_below(20);
+}
+
+Test(matmul, every_ragged_edge)
+{
+    FOR_EACH_FLOAT_TYPE(type)
+        for (int m = 1; m <= 17; m++)
+            for (int n = 1 + m % 2; n <= 66; n += 2)
+                check(stored(product(type, m, n, small()), (int)random_below(4), DENSE));
+}
+
+Test(matmul, boundary_sizes_of_each_dimension)
+{
+    FOR_EACH_FLOAT_TYPE(type)
+        FOR_EACH_SIZE(size, 14) {
+            check(stored_anyhow(product(type, size, small(), small())));
+            check(stored_anyhow(product(type, small(), size, small())));
+            check(stored_anyhow(product(type, small(), small(), size)));
+        }
+}
+
+Test(matmul, every_transpose_and_leading_dimension)
+{
+    static const struct matmul_shape shapes[] = {
+        {64, 128, 64, 0}, {68, 76, 44, 0}, {131, 67, 45, 0}, {1, 70, 33, 0},
+        {70, 1, 33, 0},   {33, 70, 1, 0},  {8, 12, 4100, 0}, {9, 5, 8193, 2},
+    };
+    FOR_EACH_FLOAT_TYPE(type)
+        FOR_EACH(shape, shapes)
+            FOR_EACH(layout, direct_layouts)
+                for (int transposes = 0; transposes < TRANSPOSES; transposes++)
+                    check(stored(matmul_trial(type, *shape), transposes, *layout));
+}
+
+Test(matmul, past_each_cache_block_on_all_threads)
+{
+    static const struct matmul_shape shapes[] = {
+        {270, 150, 530, 0}, {70, 40, 8200, 0}, {3100, 20, 130, 0}, {20, 4300, 130, 0},
+        {700, 600, 9, 0},   {3, 2, 300001, 0}, {40, 50, 60, 23},
+    };
+    FOR_EACH_FLOAT_TYPE(type)
+        FOR_EACH(shape, shapes)
+            check_on_all_threads(stored_anyhow(matmul_trial(type, *shape)));
+}
+
+Test(matmul, any_axis_may_run_backwards)
+{
+    FOR_EACH_FLOAT_TYPE(type)
+        for (int i = A; i <= C; i++)
+            for (int axis = 0; axis < 3; axis++)
+                for (int transposes = 0; transposes < TRANSPOSES; transposes++) {
+                    struct trial trial =
+                        stored(matmul_trial(type, (struct matmul_shape){68, 36, 20, 2}), transposes,
+                               DENSE);
+                    lks_array *view = &trial.operands[i];
+                    *view = lks_slice(*view, axis, view->shape[axis] - 1, -1, -1);
+                    check(trial);
+                }
+}
+
+/* A stride of 0 shares a matrix, a row or a column; one of 1 makes them slide over each other. */
+Test(matmul, inputs_may_repeat_elements)
+{
+    FOR_EACH_FLOAT_TYPE(type)
+        for (int i = A; i <= B; i++)
+            for (int axis = 0; axis < 3; axis++)
+                for (int stride = 0; stride <= 1; stride++) {
+                    struct trial trial = matmul_trial(type, (struct matmul_shape){36, 68, 20, 3});
+                    trial.operands[i].stride[axis] = stride;
+                    check(trial);
+                }
+}
+
+Test(matmul, batches)
+{
+    static const struct matmul_shape shapes[] = {
+        {5, 7, 3, 1}, {65, 33, 17, 5}, {4, 4, 4100, 7}, {3, 5, 0, 4}, {2, 3, 2, 70001}};
+    FOR_EACH_FLOAT_TYPE(type) {
+        FOR_EACH(shape, shapes)
+            check(stored_anyhow(matmul_trial(type, *shape)));
+        struct trial empty = matmul_trial(type, shapes[0]);
+        for (int i = A; i <= C; i++)
+            empty.operands[i].shape[0] = 0;
+        check(empty);
+    }
+}
+
+static void fill_with_nans(lks_array view)
+{
+    fill_with(view, special_float(view.type, NAN_WITH_PAYLOAD));
+}
+
+/* 1e-50 is 0 only as an F32. What a factor of 0 leaves unread is NaN. */
+Test(matmul, special_factors)
+{
+    static const double factors[] = {0, -0.0, 1, -1, 0.1, 1e-50, 1e-40, INFINITY, NAN};
+    static const struct matmul_shape shapes[] = {{35, 67, 9, 0}, {5, 3, 4100, 0}, {9, 7, 0, 0}};
+    FOR_EACH_FLOAT_TYPE(type)
+        FOR_EACH(shape, shapes)
+            FOR_EACH(alpha, factors)
+                FOR_EACH(beta, factors) {
+                    struct trial trial = matmul_trial(type, *shape);
+                    trial.alpha = *alpha;
+                    trial.beta = *beta;
+                    if ((float)*alpha == 0 && type == LKS_F32)
+                        fill_with_nans(trial.operands[A]);
+                    if (*alpha == 0)
+                        fill_with_nans(trial.operands[B]);
+                    sprinkle_special_floats(trial.operands[C], 20);
+                    if ((float)*beta == 0 && random_below(2))
+                        fill_with_nans(trial.operands[C]);
+                    check(trial);
+                }
+}
+
+/* Every product underflows to -0, so a +0 from padding or from a partial sum shows in C. */
+static struct trial with_negative_zeros(struct trial trial)
+{
+    const lks_type type = trial.operands[C].type;
+    fill_with(trial.operands[A], special_float(type, LEAST_SUBNORMAL));
+    fill_with(trial.operands[B], special_float(type, LEAST_SUBNORMAL + 1));
+    fill_with(trial.operands[C], special_float(type, ZERO + 1));
+    trial.alpha = trial.beta = 1;
+    return trial;
+}
+
+static struct trial with_special_floats(struct trial trial)
+{
+    for (int i = A; i <= C; i++)
+        sprinkle_special_floats(trial.operands[i], 8);
+    return trial;
+}
+
+static struct trial with_subnormal_products(struct trial trial)
+{
+    const double scale = trial.operands[C].type == LKS_F32 ? 0x1p-135 : 0x1p-1031;
+    const lks_array *view = &trial.operands[random_below(2) ? A : B];
+    for (int64_t i = 0; i < size_of(view); i++)
+        set_real(view, i, get_real(view, i) * scale);
+    trial.beta = 0;
+    return trial;
+}
+
+Test(matmul, special_floats)
+{
+    static const int64_t depths[] = {1, 2, 3, 5, 8, 13, 16, 31, 33, 600, 4097, 8195};
+    FOR_EACH_FLOAT_TYPE(type)
+        FOR_EACH(k, depths)
+            for (int transposes = 0; transposes < 4; transposes++) {
+                const struct matmul_shape shape = {*k < 100 ? 37 : 3, *k < 100 ? 67 : 5, *k, 0};
+                check(stored(with_negative_zeros(matmul_trial(type, shape)), transposes, PADDED));
+                check(stored_anyhow(with_special_floats(matmul_trial(type, shape))));
+                check(stored_anyhow(with_subnormal_products(matmul_trial(type, shape))));
+            }
+}
+
+/* The update of a blocked LU factorisation. */
+Test(matmul, blocks_of_one_matrix)
+{
+    static const int cuts[] = {1, 32, 45};
+    enum { SIZE = 120 };
+    FOR_EACH_FLOAT_TYPE(type)
+        FOR_EACH(cut, cuts)
+            for (int by_columns = 0; by_columns <= 1; by_columns++) {
+                struct trial trial = product(type, SIZE, SIZE, 1);
+                const lks_array whole = lks_transpose(trial.operands[C], 0, by_columns);
+                const lks_array top = lks_slice(whole, 0, 0, *cut, 1);
+                const lks_array bottom = lks_slice(whole, 0, *cut, SIZE, 1);
+                trial.operands[A] = lks_slice(bottom, 1, 0, *cut, 1);
+                trial.operands[B] = lks_slice(top, 1, *cut, SIZE, 1);
+                trial.operands[C] = lks_slice(bottom, 1, *cut, SIZE, 1);
+                check(trial);
+            }
+}
+
+/* A GPU takes to its large tiles only when C has millions of entries. */
+static void check_against_cpu(struct trial trial)
+{
+    static lks_context *cpu;
+    trial.stand_in = cpu = cpu ? cpu : new_context("cpu");
+    check(trial);
+}
+
+static void check_large_tiles(lks_type type)
+{
+    require_gpu_backend();
+    static const struct matmul_shape shapes[] = {
+        {2048, 2048, 64, 0}, {2044, 2036, 44, 0}, {2040, 2043, 37, 0}, {125, 251, 21, 132}};
+    for (int transposes = 0; transposes < 4; transposes++) {
+        FOR_EACH(shape, shapes)
+            FOR_EACH(layout, direct_layouts) {
+                struct trial trial = matmul_trial(type, *shape);
+                trial.beta = (double)random_below(3);
+                check_against_cpu(stored(with_special_floats(trial), transposes, *layout));
+            }
+        check_against_cpu(
+            stored(with_negative_zeros(product(type, 2039, 2043, 3)), transposes, PADDED));
+    }
+}
+
+Test(matmul, large_tiles_f32)
+{
+    check_large_tiles(LKS_F32);
+}
+Test(matmul, large_tiles_f64)
+{
+    check_large_tiles(LKS_F64);
+}
+
+static void check_large_tiles_over_two_panels(lks_type type)
+{
+    require_gpu_backend();
+    for (int transposes = 0; transposes < 4; transposes++) {
+        check_against_cpu(stored(product(type, 2048, 2048, 4160), transposes, DENSE));
+        check_against_cpu(stored(product(type, 2039, 2043, 4133), transposes, DENSE));
+    }
+}
+
+Test(matmul, large_tiles_over_two_panels_f32)
+{
+    check_large_tiles_over_two_panels(LKS_F32);
+}
+Test(matmul, large_tiles_over_two_panels_f64)
+{
+    check_large_tiles_over_two_panels(LKS_F64);
+}

@@ -1,0 +1,145 @@
+/* What the library allocates, what it copies, and what happens when memory runs out. */
+#include "support/inputs.h"
+#include "support/spy.h"
+
+#include <malloc.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+Test(memory, from_lks_alloc_holds_what_is_copied_in)
+{
+    static const int64_t sizes[] = {1, 100, 1 << 20};
+    lks_context *other = new_context("cpu");
+    FOR_EACH(n, sizes) {
+        void *data;
+        ASSERT_OK(lks_alloc(NULL, *n, &data));
+        cr_expect_eq((uintptr_t)data % 64, 0);
+        const struct trial pair = copy_trial(LKS_U8, *n);
+        ASSERT_OK(lks_copy(NULL, pair.operands[IN], lks_vector(data, LKS_U8, *n)));
+        ASSERT_OK(lks_copy(NULL, lks_vector(data, LKS_U8, *n), pair.operands[OUT]));
+        cr_expect_eq(first_difference(&pair.operands[IN], &pair.operands[OUT]), -1);
+        ASSERT_OK(lks_free(*n == 1 ? NULL : other, data));
+    }
+    lks_context_destroy(other);
+}
+
+Test(memory, that_is_refused_leaves_the_context_working)
+{
+    void *data = &data;
+    ASSERT_OK(lks_alloc(NULL, 0, &data));
+    cr_expect_null(data);
+    ASSERT_OK(lks_free(NULL, NULL));
+    EXPECT_REFUSAL(lks_alloc(NULL, 1, NULL), "data");
+
+    static const size_t sizes[] = {(size_t)1 << 55, SIZE_MAX};
+    FOR_EACH(bytes, sizes) {
+        data = &data;
+        EXPECT_FAILURE(lks_alloc(NULL, *bytes, &data), LKS_ERROR_MEMORY, "bytes");
+        cr_expect_null(data);
+        check(random_trial(REDUCE, 100000));
+    }
+
+    /* A stride of 0 makes an input whose staged copy no machine could hold. */
+    struct trial trial = reduce_trial((struct signature){LKS_SUM, LKS_F32, LKS_F32}, 1);
+    trial.operands[IN].shape[0] = (int64_t)1 << 53;
+    trial.operands[IN].stride[0] = 0;
+    const struct trial loaded = load(&trial);
+    EXPECT_FAILURE(run(&loaded), LKS_ERROR_MEMORY, "memory");
+    assert_nothing_written(&trial);
+    check(random_trial(SCAN, 100000));
+}
+
+static lks_context *new_watched_context(void)
+{
+    lks_context *context = new_context(uses_gpu() ? "cuda" : "cpu");
+    spy_on(uses_gpu() ? context->gpu : context->cpu);
+    return context;
+}
+
+static void assert_not_copied(lks_context *context, struct trial trial)
+{
+    trial.context = context;
+    const struct trial loaded = load(&trial);
+    ASSERT_OK(run(&loaded));
+    cr_assert_eq(spy.copies, 0);
+    for (int i = 0; i < OPERANDS; i++)
+        cr_assert_eq(spy.data[i], loaded.operands[i].data, "%s copied operand %d",
+                     function_name(trial.primitive), i);
+    clear_arena();
+}
+
+Test(memory, of_a_contiguous_operand_is_never_copied)
+{
+    lks_context *context = new_watched_context();
+    for (enum primitive_id primitive = REDUCE; primitive < PRIMITIVES; primitive++) {
+        struct trial trial = random_trial(primitive, 1200);
+        rearrange_all(&trial, 3, MISALIGNED);
+        assert_not_copied(context, trial);
+    }
+
+    struct trial scan = scan_trial((struct signature){LKS_SUM, LKS_F32, LKS_F32}, EXCLUSIVE, 100);
+    scan.operands[OUT] = scan.operands[IN];
+    assert_not_copied(context, scan);
+
+    struct trial matmul = matmul_trial(LKS_F64, (struct matmul_shape){20, 30, 40, 0});
+    rearrange(&matmul, A, 2, COLUMN_MAJOR);
+    rearrange(&matmul, C, 2, PADDED);
+    assert_not_copied(context, matmul);
+    lks_context_destroy(context);
+}
+
+Test(memory, may_run_out_at_any_point_without_loss)
+{
+    lks_context *context = new_watched_context();
+    for (enum primitive_id primitive = REDUCE; primitive < PRIMITIVES; primitive++) {
+        struct trial trial = random_trial(primitive, 100000);
+        rearrange_all(&trial, 2, SPACED);
+        trial.context = context;
+        solve(&trial);
+        int takes = 0;
+        for (;; takes++) {
+            const struct trial loaded = load(&trial);
+            spy.takes_left = takes;
+            const lks_status status = run(&loaded);
+            if (status == LKS_OK)
+                break;
+            cr_assert_eq(status, LKS_ERROR_MEMORY, "%s", lks_last_error());
+            assert_nothing_written(&trial);
+        }
+        cr_assert_gt(takes, 0);
+        assert_outputs(&trial);
+        clear_arena();
+    }
+    lks_context_destroy(context);
+}
+
+static long page_faults(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt;
+}
+
+/* Once malloc maps each large block anew, in small pages, to take one is to fault on it. */
+Test(memory, is_not_taken_by_a_repeated_call)
+{
+    enum { WARM_UPS = 3, REPEATS = 10, STRAY_FAULTS = 100 };
+    mallopt(M_MMAP_THRESHOLD, 1 << 14);
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+    lks_context *context = new_context("cpu");
+    ASSERT_OK(lks_context_set_threads(context, 1));
+    FOR_EACH_PRIMITIVE(primitive) {
+        struct trial trial = random_trial(primitive, 200000);
+        rearrange_all(&trial, 1, SPACED);
+        trial.context = context;
+        long before = 0;
+        for (int call = 0; call < WARM_UPS + REPEATS; call++) {
+            if (call == WARM_UPS)
+                before = page_faults();
+            ASSERT_OK(run(&trial));
+        }
+        cr_expect_lt(page_faults() - before, STRAY_FAULTS, "%s", function_name(primitive));
+        clear_arena();
+    }
+    lks_context_destroy(context);
+}

@@ -1,0 +1,18 @@
+# The library as a user's build sees it.
+user_flags = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
+inputs = [meson.project_source_root(), liblockstep.get_shared_lib()]
+as_c = inputs + cc.cmd_array() + user_flags + ['-std=c11']
+on_cpu = {'LOCKSTEP_BACKEND': 'cpu'}
+
+test('exports', find_program('exports.sh'), args: inputs)
+test('readme', find_program('readme.sh'), args: as_c)
+test('headers-c', find_program('headers.sh'), args: as_c, env: on_cpu)
+
+# The C compiler's own driver knows C++ where that is installed, and shares its sanitizers.
+as_cpp = ['-x', 'c++', '-std=c++11']
+if cc.compiles('#include <cstddef>', args: as_cpp, name: 'C++')
+  test('headers-c++', find_program('headers.sh'),
+    args: inputs + cc.cmd_array() + user_flags + as_cpp,
+    env: on_cpu,
+  )
+endif

@@ -1,0 +1,165 @@
+/* Inputs that other libraries have got wrong, with their answers spelled out. */
+#include "support/inputs.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static float reduced(lks_op op, const float *x, int64_t n)
+{
+    float result;
+    ASSERT_OK(lks_reduce(NULL, op, LKS_VECTOR(x, n), LKS_SCALAR(&result)));
+    return result;
+}
+
+Test(pitfalls, the_starting_value_does_not_leak_out)
+{
+    float infinities[10];
+    FOR_EACH(x, infinities)
+        *x = INFINITY;
+    cr_expect_eq(reduced(LKS_MIN, infinities, 10), INFINITY);
+    cr_expect_eq(reduced(LKS_MAX, (float[]){-3, -1, -2}, 3), -1);
+}
+
+Test(pitfalls, nan_wins_and_zeros_have_an_order)
+{
+    cr_expect(isnan(reduced(LKS_MIN, (float[]){NAN, 1}, 2)));
+    const float zeros[] = {0, -0.0F, 0};
+    const float extremes[] = {reduced(LKS_MIN, zeros, 2), reduced(LKS_MIN, zeros + 1, 2),
+                              reduced(LKS_MAX, zeros, 2), reduced(LKS_MAX, zeros + 1, 2)};
+    EXPECT_ELEMENTS(extremes, -0.0F, -0.0F, 0, 0);
+}
+
+static void scan_in_place(lks_scan_kind kind, lks_array x)
+{
+    ASSERT_OK(lks_scan(NULL, LKS_SUM, kind, x, x));
+}
+
+Test(pitfalls, f32_sums_do_not_stick_at_two_to_the_24)
+{
+    enum { N = (1 << 24) + 4 };
+    float *x = new_vector(LKS_F32, N).data;
+    for (int i = 0; i < N; i++)
+        x[i] = 1;
+    scan_in_place(LKS_INCLUSIVE, LKS_VECTOR(x, N));
+    EXPECT_ELEMENTS(x + N - 5, 16777216, 16777216, 16777218, 16777220, 16777220);
+}
+
+Test(pitfalls, an_exclusive_scan_works_in_place)
+{
+    int32_t digits[] = {3, 1, 4, 1, 5, 9, 2, 6};
+    scan_in_place(LKS_EXCLUSIVE, LKS_VECTOR(digits, 8));
+    EXPECT_ELEMENTS(digits, 0, 3, 4, 8, 9, 14, 23, 25);
+
+    const lks_array ones = new_vector(LKS_I32, 1000000);
+    fill_with(ones, 1);
+    scan_in_place(LKS_EXCLUSIVE, ones);
+    for (int64_t i = 0; i < size_of(&ones); i++)
+        cr_assert_eq(get_bits(&ones, i), (uint64_t)i);
+}
+
+Test(pitfalls, memory_order_is_not_logical_order)
+{
+    const int32_t by_columns[] = {0, 1, 2, 3, 4, 5};
+    const lks_array matrix = lks_transpose(LKS_MATRIX(by_columns, 2, 3), 0, 1);
+    int32_t sums[6];
+    ASSERT_OK(lks_scan(NULL, LKS_SUM, LKS_INCLUSIVE, matrix, LKS_VECTOR(sums, 6)));
+    EXPECT_ELEMENTS(sums, 0, 3, 4, 8, 10, 15);
+}
+
+static const int64_t *histogram(lks_array in, double lo, double hi, int64_t bins)
+{
+    const lks_array counts = new_vector(LKS_I64, bins);
+    ASSERT_OK(lks_histogram(NULL, in, LKS_NONE, lo, hi, counts));
+    return counts.data;
+}
+
+Test(pitfalls, bins_follow_their_edges)
+{
+    const int32_t uneven[] = {2, 6, 7, 2, 3, 0, 2, 2, 6, 999};
+    EXPECT_ELEMENTS(histogram(LKS_VECTOR(uneven, 10), 0, 12, 7), 1, 5, 0, 2, 1, 0, 0);
+
+    const float on_edges[] = {33, 56, 58, 60};
+    EXPECT_ELEMENTS(histogram(LKS_SCALAR(on_edges), 0, 126, 126) + 32, 0, 1, 0);
+    EXPECT_ELEMENTS(histogram(LKS_VECTOR(on_edges + 1, 3), 0, 200, 100) + 27, 0, 1, 1, 1, 0);
+
+    const double near[] = {0.999, 1.0, 1.001, 1.099, 1.1, 1.101};
+    EXPECT_ELEMENTS(histogram(LKS_VECTOR(near, 6), 0.9, 1.1, 10), 0, 0, 0, 0, 1, 2, 0, 0, 0, 2);
+}
+
+Test(pitfalls, a_range_that_is_too_narrow_is_refused)
+{
+    CHECK_REFUSAL(histogram_trial(LKS_F64, 10, 0x1p53, 0x1p53 + 4, 10), "too narrow");
+}
+
+static void expect_lone_count(lks_array in, int64_t bins, int64_t bin, int64_t count)
+{
+    int64_t *counts = new_vector(LKS_I64, bins).data;
+    ASSERT_OK(lks_bincount(NULL, in, LKS_NONE, LKS_VECTOR(counts, bins)));
+    for (int64_t i = 0; i < bins; i++)
+        cr_assert_eq(counts[i], i == bin ? count : 0);
+}
+
+Test(pitfalls, bin_arithmetic_does_not_overflow)
+{
+    expect_lone_count(LKS_SCALAR(&(int32_t){36830}), 65536, 36830, 1);
+    const int64_t extremes[] = {INT64_MAX, -1};
+    expect_lone_count(LKS_VECTOR(extremes, 2), 65536, 0, 0);
+
+    enum { MANY = 10000000 };
+    const lks_array zeros = new_vector(LKS_I32, MANY);
+    fill_with(zeros, 0);
+    expect_lone_count(zeros, MANY, 0, MANY);
+}
+
+Test(pitfalls, an_empty_digit_keeps_the_order)
+{
+    enum { N = 1000000 };
+    const lks_array keys = new_vector(LKS_U32, N), out = new_vector(LKS_U32, N);
+    for (int i = 0; i < N; i++)
+        set_bits(&keys, i, N - i);
+    ASSERT_OK(lks_split(NULL, 0, 0, keys, LKS_NONE, out, LKS_NONE, LKS_NONE));
+    cr_expect_eq(first_difference(&keys, &out), -1);
+}
+
+Test(pitfalls, matmul_neither_reads_junk_nor_cuts_precision)
+{
+    const float a[] = {1, 2, 3, 4}, b[] = {5, 6, 7, 8};
+    float c[] = {NAN, NAN, NAN, NAN, -7, INFINITY};
+    ASSERT_OK(
+        lks_matmul(NULL, 1, LKS_MATRIX(a, 2, 2), LKS_MATRIX(b, 2, 2), 0, LKS_MATRIX(c, 2, 2)));
+    EXPECT_ELEMENTS(c, 19, 22, 43, 50);
+    ASSERT_OK(
+        lks_matmul(NULL, 1, LKS_MATRIX(a, 2, 0), LKS_MATRIX(b, 0, 3), 0, LKS_MATRIX(c, 2, 3)));
+    EXPECT_ELEMENTS(c, 0, 0, 0, 0, 0, 0);
+
+    const float fine = 1024.5F;
+    ASSERT_OK(
+        lks_matmul(NULL, 1, LKS_MATRIX(&fine, 1, 1), LKS_MATRIX(a, 1, 1), 0, LKS_MATRIX(c, 1, 1)));
+    EXPECT_ELEMENTS(c, 1024.5F);
+}
+
+Test(pitfalls, indices_pass_32_bits)
+{
+    if (!is_enabled("LOCKSTEP_TEST_HEAVY"))
+        cr_skip_test("it needs LOCKSTEP_TEST_HEAVY=1");
+    const int64_t n = ((int64_t)1 << 32) + 1;
+    uint8_t *x = calloc(n, 1), *y = calloc(n, 1);
+    cr_assert(x && y);
+    const lks_array in = LKS_VECTOR(x, n), out = LKS_VECTOR(y, n);
+    int64_t results[3];
+
+    x[n - 1] = 1;
+    ASSERT_OK(lks_reduce(NULL, LKS_SUM, in, LKS_SCALAR(results)));
+    EXPECT_ELEMENTS(results, 1);
+    ASSERT_OK(lks_bincount(NULL, in, LKS_NONE, LKS_VECTOR(results, 2)));
+    EXPECT_ELEMENTS(results, n - 1, 1);
+
+    x[0] = 3;
+    scan_in_place(LKS_INCLUSIVE, in);
+    EXPECT_ELEMENTS(x + n - 2, 3, 4);
+    ASSERT_OK(lks_split(NULL, 0, 1, in, LKS_NONE, out, LKS_NONE, LKS_VECTOR(results, 3)));
+    EXPECT_ELEMENTS(results, 0, 1, n);
+    cr_expect(y[0] == 4 && memcmp(x, y + 1, n - 1) == 0);
+    free(x);
+    free(y);
+}

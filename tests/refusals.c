@@ -1,0 +1,249 @@
+/* A refusal names the function and the argument, and writes nothing. */
+#include "support/inputs.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { N = 100 };
+
+enum flaw {
+    UNKNOWN_TYPE,
+    FAILED_VIEW,
+    NEGATIVE_RANK,
+    HIGH_RANK,
+    NEGATIVE_EXTENT,
+    HUGE_SIZE,
+    HUGE_SPAN,
+    NULL_DATA,
+    MISALIGNED_DATA,
+    LEFT_OUT,
+    SELF_OVERLAP,
+    FLAWS,
+};
+
+/* Returns false if that is no flaw in this operand. */
+static bool spoil(struct trial *trial, int operand, enum flaw flaw)
+{
+    lks_array *view = &trial->operands[operand];
+    const bool optional = trial->primitive == SPLIT    ? operand != KEYS
+                          : trial->primitive == DIGEST ? operand == IDS
+                                                       : false;
+    const int last = view->rank > 0 ? view->rank - 1 : 0;
+    switch (flaw) {
+    case UNKNOWN_TYPE: view->type = LKS_F64 + 1; return true;
+    case FAILED_VIEW: *view = lks_transpose(*view, 0, LKS_MAX_RANK); return true;
+    case NEGATIVE_RANK: view->rank = -1; return true;
+    case HIGH_RANK: view->rank = LKS_MAX_RANK + 1; return true;
+    case NEGATIVE_EXTENT: *view = lks_vector(view->data, view->type, -1); return true;
+    case HUGE_SIZE: *view = lks_matrix(view->data, view->type, 1L << 32, 1L << 32); return true;
+    case HUGE_SPAN: view->stride[last] = INT64_MIN; return size_of(view) > 1;
+    case NULL_DATA: view->data = NULL; return true;
+    case MISALIGNED_DATA: view->data = (char *)view->data + 1; return width_of(view->type) > 1;
+    case LEFT_OUT: *view = LKS_NONE; return !optional;
+    default: view->stride[last] = 0; return operand >= OUT && size_of(view) > 1;
+    }
+}
+
+Test(refusals, of_any_flawed_view)
+{
+    FOR_EACH_PRIMITIVE(primitive)
+        for (int i = 0; i < OPERANDS; i++)
+            for (enum flaw flaw = UNKNOWN_TYPE; flaw < FLAWS; flaw++) {
+                clear_arena();
+                struct trial trial = random_trial(primitive, N);
+                if (!trial.operands[i].type || !spoil(&trial, i, flaw))
+                    continue;
+                char words[64];
+                (void)snprintf(words, sizeof words, "%s: %s", function_name(primitive),
+                               operand_name(primitive, i));
+                CHECK_REFUSAL(trial, words);
+            }
+}
+
+/* The trial with one operand replaced. */
+static struct trial with(struct trial trial, int operand, lks_array view)
+{
+    trial.operands[operand] = view;
+    return trial;
+}
+
+static struct trial with_vector(struct trial trial, int operand, lks_type type, int64_t n)
+{
+    return with(trial, operand, new_vector(type, n));
+}
+
+Test(refusals, of_copy)
+{
+    CHECK_REFUSAL(with_vector(copy_trial(LKS_I32, N), OUT, LKS_U32, N), "out has type U32");
+    CHECK_REFUSAL(with_vector(copy_trial(LKS_I32, N), OUT, LKS_I32, N + 1), "out has 101");
+}
+
+static struct trial fold(enum primitive_id primitive, struct signature signature)
+{
+    const lks_array out = new_vector(signature.out, primitive == SCAN ? N : 1);
+    return (struct trial){primitive, .op = signature.op, .kind = LKS_INCLUSIVE,
+                          .operands = {new_vector(signature.in, N), [OUT] = out}};
+}
+
+Test(refusals, of_every_signature_that_the_contract_lacks)
+{
+    for (enum primitive_id primitive = REDUCE; primitive <= SCAN; primitive++)
+        FOR_EACH(op, operators)
+            FOR_EACH_TYPE(in)
+                FOR_EACH_TYPE(out) {
+                    const struct signature signature = {*op, in, out};
+                    if (is_allowed(signature))
+                        continue;
+                    struct trial trial = fold(primitive, signature);
+                    place_all(&trial, HOST);
+                    CHECK_REFUSAL(trial, is_float(in) && *op >= LKS_BIT_AND ? "op" : "out");
+                }
+}
+
+Test(refusals, of_reduce_and_scan)
+{
+    static const int unknown[] = {0, -1, 99};
+    const struct signature sum = {LKS_SUM, LKS_I32, LKS_I32};
+    FOR_EACH(value, unknown) {
+        CHECK_REFUSAL(fold(REDUCE, (struct signature){*value, LKS_I32, LKS_I32}), "op");
+        CHECK_REFUSAL(fold(SCAN, (struct signature){*value, LKS_I32, LKS_I32}), "op");
+        struct trial trial = fold(SCAN, sum);
+        trial.kind = *value;
+        CHECK_REFUSAL(trial, "kind");
+    }
+    CHECK_REFUSAL(with_vector(fold(REDUCE, sum), OUT, LKS_I32, 0), "out has 0");
+    CHECK_REFUSAL(with_vector(fold(REDUCE, sum), OUT, LKS_I32, 2), "out has 2");
+    CHECK_REFUSAL(with_vector(fold(SCAN, sum), OUT, LKS_I32, N - 1), "out has 99");
+    CHECK_REFUSAL(with_vector(fold(SCAN, sum), OUT, LKS_I32, N + 1), "out has 101");
+    CHECK_REFUSAL(with_vector(scan_trial(sum, EXCLUSIVE, N), OUT, LKS_I32, N - 1), "out has 99");
+    CHECK_REFUSAL(with_vector(scan_trial(sum, EXCLUSIVE, N), OUT, LKS_I32, N + 2), "out has 102");
+}
+
+Test(refusals, of_bincount_and_histogram)
+{
+    for (enum primitive_id id = BINCOUNT; id <= HISTOGRAM; id++) {
+        CHECK_REFUSAL(with_vector(random_trial(id, N), WEIGHTS, LKS_F64, N), "weights");
+        CHECK_REFUSAL(with_vector(random_trial(id, N), OUT, LKS_U64, 5), "out has type U64");
+        CHECK_REFUSAL(with_vector(random_trial(id, N), OUT, LKS_I64, 0), "out has 0");
+        CHECK_REFUSAL(
+            with(random_trial(id, N), OUT, new_array(LKS_I64, 2, (int64_t[]){2, 3}, DENSE)),
+            "out has rank 2");
+    }
+    CHECK_REFUSAL(with_vector(random_trial(BINCOUNT, N), IN, LKS_F32, N), "in has type F32");
+
+    static const struct {
+        double lo, hi;
+        const char *words;
+    } ranges[] = {
+        {NAN, 1, "finite"},      {0, NAN, "finite"},          {-INFINITY, 0, "finite"},
+        {0, INFINITY, "finite"}, {1, 1, "below hi"},          {2, 1, "below hi"},
+        {-0.0, 0, "below hi"},   {-1e308, 1e308, "too wide"},
+    };
+    FOR_EACH(range, ranges) {
+        struct trial trial = random_trial(HISTOGRAM, N);
+        trial.lo = range->lo;
+        trial.hi = range->hi;
+        CHECK_REFUSAL(trial, range->words);
+    }
+}
+
+/* Of I16 keys, into 8 buckets. With `values` 0, it writes positions. */
+static struct trial split_of(lks_type values)
+{
+    return split_trial((struct split_types){LKS_I16, values, LKS_I16, LKS_I32, LKS_I32}, N, 0, 3);
+}
+
+Test(refusals, of_a_digit_outside_the_key)
+{
+    static const struct {
+        int first_bit, bits;
+        const char *words;
+    } digits[] = {
+        {0, -1, "bits is -1"},   {0, 17, "bits is 17"},   {-1, 3, "first_bit -1"},
+        {14, 3, "first_bit 14"}, {17, 0, "first_bit 17"}, {INT_MAX, 3, "first_bit"},
+    };
+    FOR_EACH(digit, digits) {
+        struct trial trial = with(split_of(0), OFFSETS, LKS_NONE);
+        trial.first_bit = digit->first_bit;
+        trial.bits = digit->bits;
+        CHECK_REFUSAL(trial, digit->words);
+    }
+}
+
+Test(refusals, of_split)
+{
+    CHECK_REFUSAL(with_vector(split_of(0), KEYS, LKS_F32, N), "keys has type F32");
+    CHECK_REFUSAL(with_vector(split_of(0), VALUES, LKS_I32, N - 1), "values has 99");
+    CHECK_REFUSAL(with_vector(split_of(0), KEYS_OUT, LKS_I16, N + 1), "keys_out has 101");
+    CHECK_REFUSAL(with_vector(split_of(0), KEYS_OUT, LKS_U16, N), "keys_out has type U16");
+    CHECK_REFUSAL(with_vector(split_of(0), VALUES_OUT, LKS_I32, N - 1), "values_out has 99");
+    CHECK_REFUSAL(with_vector(split_of(0), VALUES_OUT, LKS_U16, N), "values_out has type U16");
+    CHECK_REFUSAL(with_vector(split_of(0), VALUES_OUT, LKS_F64, N), "values_out has type F64");
+    CHECK_REFUSAL(split_of(LKS_F32), "values_out has type I32");
+    CHECK_REFUSAL(with_vector(split_of(0), OFFSETS, LKS_I32, 8), "offsets has 8");
+    CHECK_REFUSAL(with_vector(split_of(0), OFFSETS, LKS_I16, 9), "offsets has type I16");
+    CHECK_REFUSAL(with_vector(split_of(0), OFFSETS, LKS_F32, 9), "offsets has type F32");
+
+    struct trial trial = split_of(0);
+    trial.operands[OFFSETS].data = (int32_t *)trial.operands[VALUES_OUT].data + N - 1;
+    CHECK_REFUSAL(trial, "offsets");
+}
+
+/* It is refused before the memory that it claims is touched. */
+static lks_array imaginary(lks_type type, int64_t n)
+{
+    return lks_vector(new_vector(type, 1).data, type, n);
+}
+
+Test(refusals, of_indices_that_their_type_cannot_hold)
+{
+    static const struct {
+        lks_type type;
+        int64_t largest;
+    } limits[] = {{LKS_I32, INT32_MAX}, {LKS_U32, UINT32_MAX}};
+    FOR_EACH(limit, limits) {
+        const struct trial split = {SPLIT, .bits = 1};
+        const int64_t n = limit->largest + 1;
+        CHECK_REFUSAL(with_vector(with(split, KEYS, imaginary(LKS_U8, n)), OFFSETS, limit->type, 3),
+                      "cannot hold");
+        CHECK_REFUSAL(with(with(split, KEYS, imaginary(LKS_U8, n + 1)), VALUES_OUT,
+                           imaginary(limit->type, n + 1)),
+                      "cannot hold");
+    }
+}
+
+/* 2 batches of 3 x 5 times 5 x 4, but for one operand. */
+static struct trial product_with(int operand, lks_type type, int rank, const int64_t *shape)
+{
+    return with(matmul_trial(LKS_F32, (struct matmul_shape){3, 4, 5, 2}), operand,
+                new_array(type, rank, shape, DENSE));
+}
+
+Test(refusals, of_matmul)
+{
+    CHECK_REFUSAL(product_with(A, LKS_I32, 3, (int64_t[]){2, 3, 5}), "a has type I32");
+    CHECK_REFUSAL(product_with(B, LKS_F64, 3, (int64_t[]){2, 5, 4}), "b has type F64");
+    CHECK_REFUSAL(product_with(C, LKS_F64, 3, (int64_t[]){2, 3, 4}), "c has type F64");
+    CHECK_REFUSAL(product_with(A, LKS_F32, 1, (int64_t[]){5}), "ranks 1, 3 and 3");
+    CHECK_REFUSAL(product_with(B, LKS_F32, 2, (int64_t[]){5, 4}), "ranks 3, 2 and 3");
+    CHECK_REFUSAL(product_with(C, LKS_F32, 4, (int64_t[]){1, 2, 3, 4}), "ranks 3, 3 and 4");
+    CHECK_REFUSAL(product_with(B, LKS_F32, 3, (int64_t[]){1, 5, 4}), "batches of 2, 1 and 2");
+    CHECK_REFUSAL(product_with(C, LKS_F32, 3, (int64_t[]){3, 3, 4}), "batches of 2, 2 and 3");
+    CHECK_REFUSAL(product_with(B, LKS_F32, 3, (int64_t[]){2, 6, 4}), "b has 6 rows");
+    CHECK_REFUSAL(product_with(C, LKS_F32, 3, (int64_t[]){2, 4, 4}), "c is 4 x 4");
+    CHECK_REFUSAL(product_with(C, LKS_F32, 3, (int64_t[]){2, 3, 5}), "c is 3 x 5");
+    for (int input = A; input <= B; input++) {
+        const struct trial square = matmul_trial(LKS_F64, (struct matmul_shape){4, 4, 4, 0});
+        CHECK_REFUSAL(with(square, C, square.operands[input]),
+                      input == A ? "overlaps a" : "overlaps b");
+    }
+}
+
+Test(refusals, of_digest)
+{
+    CHECK_REFUSAL(digest_trial(LKS_F32, LKS_I16, N), "ids has type I16");
+    CHECK_REFUSAL(digest_trial(LKS_F32, LKS_F64, N), "ids has type F64");
+    CHECK_REFUSAL(with_vector(random_trial(DIGEST, N), IDS, LKS_I64, N + 1), "ids has 101");
+    CHECK_REFUSAL(with_vector(random_trial(DIGEST, N), OUT, LKS_I64, 1), "out has type I64");
+    CHECK_REFUSAL(with_vector(random_trial(DIGEST, N), OUT, LKS_U64, 2), "out has 2");
+}

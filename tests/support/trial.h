@@ -1,0 +1,59 @@
+/* A trial is one call of a primitive, as data, on operands in the arena. To check it is to compare
+ * its outputs with the reference's, bit for bit, and every other byte with what it was before. */
+#ifndef TESTS_TRIAL_H
+#define TESTS_TRIAL_H
+
+#include "arena.h"
+#include "harness.h"
+
+enum primitive_id { COPY, REDUCE, SCAN, BINCOUNT, HISTOGRAM, SPLIT, MATMUL, DIGEST, PRIMITIVES };
+
+#define FOR_EACH_PRIMITIVE(id) for (enum primitive_id id = COPY; (id) < PRIMITIVES; (id)++)
+
+/* Each primitive's names for the operands: two inputs, then the outputs. */
+enum { IN = 0, WEIGHTS = 1, IDS = 1, OUT = 2 };
+enum { KEYS = 0, VALUES = 1, KEYS_OUT = 2, VALUES_OUT = 3, OFFSETS = 4 };
+enum { A = 0, B = 1, C = 2 };
+enum { OPERANDS = 5 };
+
+struct trial {
+    enum primitive_id primitive;
+    lks_op op;
+    lks_scan_kind kind;
+    int first_bit, bits;
+    double lo, hi, alpha, beta;
+    lks_array operands[OPERANDS];
+    enum memory memory[OPERANDS];
+    lks_context *context;         /* under test */
+    lks_context *stand_in;        /* for the reference, where that would take too long */
+    lks_array expected[OPERANDS]; /* for the outputs; `solve` sets them */
+};
+
+/* As the public header spells them. */
+const char *function_name(enum primitive_id primitive);
+const char *operand_name(enum primitive_id primitive, int operand);
+
+void place_all(struct trial *trial, enum memory memory);
+
+/* These three end the test if it fails, and clear the arena. The first
+ * draws its number of threads from 1, 2, 3 and 7; the second tries each, unless a GPU computes. */
+void check(struct trial trial);
+void check_on_all_threads(struct trial trial);
+#define CHECK_REFUSAL(trial, words) check_refusal(trial, words, __FILE__, __LINE__)
+void check_refusal(struct trial trial, const char *words, const char *file, int line);
+
+/* The steps of a check, for a test that acts between them. */
+
+void solve(struct trial *trial);
+
+/* Loads the mirrors, and returns the trial with its operands in them. */
+struct trial load(const struct trial *trial);
+
+/* Makes the call, on the operands where they are. */
+lks_status run(const struct trial *trial);
+
+/* After either of these, the mirrors must be loaded again. */
+void assert_outputs(const struct trial *trial);
+void assert_nothing_written(const struct trial *trial);
+
+#endif
