@@ -20,7 +20,8 @@ static struct file {
     FILE *stream;
     char target[PATH_MAX];    /* where the links lead */
     char temporary[PATH_MAX]; /* empty for a file that is written in place */
-    enum { PENDING, CREATED, EXCHANGED, OVERWRITTEN } state;
+    char backup[PATH_MAX];    /* where the old file waits, if it was set aside */
+    bool renamed;
 } files[MAX_RESULTS];
 static int file_count;
 
@@ -190,28 +191,37 @@ bool replace_open(const char *path, struct destination *destination)
     return true;
 }
 
-static bool exchange(const struct file *file)
+static bool set_aside(struct file *file)
 {
-    return renameat2(AT_FDCWD, file->temporary, AT_FDCWD, file->target, RENAME_EXCHANGE) == 0;
+    char name[PATH_MAX];
+    if (!put(name, 0, file->temporary) || !put(name, strlen(name), ".old"))
+        return false;
+    return rename(file->target, name) == 0 ? put(file->backup, 0, name) : errno == ENOENT;
 }
 
-/* An exchange keeps the old file, in case a later one fails. Some file systems can only rename. */
-static bool put_in_place(struct file *file)
+/* The last file is replaced in one step. Any before it keeps its old self, in case that fails. */
+static bool rename_all(void)
 {
-    const bool existed = access(file->target, F_OK) == 0;
-    if (existed && exchange(file))
-        file->state = EXCHANGED;
-    else if (rename(file->temporary, file->target) == 0)
-        file->state = existed ? OVERWRITTEN : CREATED;
-    return file->state != PENDING || cannot_write(file);
+    const struct file *last = NULL;
+    for (const struct file *file = files; file < files + file_count; file++)
+        last = file->temporary[0] ? file : last;
+
+    for (struct file *file = files; last && file <= last; file++) {
+        if (!file->temporary[0])
+            continue;
+        if ((file != last && !set_aside(file)) || rename(file->temporary, file->target) != 0)
+            return cannot_write(file);
+        file->renamed = true;
+    }
+    return true;
 }
 
 static void take_back(const struct file *file)
 {
-    if (file->state == CREATED)
+    if (file->backup[0] && rename(file->backup, file->target) != 0)
+        report("the old %s is now %s", file->path, file->backup);
+    else if (!file->backup[0] && file->renamed)
         unlink(file->target);
-    else if (file->state == OVERWRITTEN || (file->state == EXCHANGED && !exchange(file)))
-        report("%s has already been replaced", file->path);
 }
 
 bool replace_finish(bool keep)
@@ -224,10 +234,13 @@ bool replace_finish(bool keep)
     }
 
     hold_signals();
-    for (int i = 0; keep && i < file_count; i++)
-        keep = !files[i].temporary[0] || put_in_place(&files[i]);
-    for (int i = 0; !keep && i < file_count; i++)
-        take_back(&files[i]);
+    keep = keep && rename_all();
+    for (const struct file *file = files; file < files + file_count; file++) {
+        if (!keep)
+            take_back(file);
+        else if (file->backup[0])
+            unlink(file->backup);
+    }
     remove_temporaries();
     file_count = 0;
     release_signals();
