@@ -21,6 +21,13 @@ test_sources = files(
   'support/reference.c',
   'support/spy.c',
   'support/trial.c',
+  'command.c',
+  'command_check.c',
+  'command_data.c',
+  'command_npy.c',
+  'command_output.c',
+  'command_primitives.c',
+  'command_usage.c',
   'contexts.c',
   'copy.c',
   'digest.c',
@@ -54,10 +61,18 @@ paths = {
   'LOCKSTEP_TEST_DATA': meson.project_source_root() / '..' / 'shared' / 'data',
 }
 programs = [liblockstep.get_shared_lib()]
-if is_variable('lockstep_command')
-  paths += {'LOCKSTEP_TEST_COMMAND': lockstep_command.full_path()}
-  programs += lockstep_command
-endif
+
+# The command's own objects, with faults put between them and the libraries that they call.
+faulty_command = executable('lockstep-faulty', 'command_faults.c',
+  objects: lockstep_command.extract_all_objects(recursive: false),
+  link_args: '-Wl,--wrap=lks_scan,--wrap=lks_digest,--wrap=fsync,--wrap=rename',
+  dependencies: [lockstep_dep, math_dep],
+)
+paths += {
+  'LOCKSTEP_TEST_COMMAND': lockstep_command.full_path(),
+  'LOCKSTEP_TEST_FAULTY_COMMAND': faulty_command.full_path(),
+}
+programs += [lockstep_command, faulty_command]
 
 configurations = {
   'cpu-portable': {'LOCKSTEP_BACKEND': 'cpu', 'LOCKSTEP_ISA': 'portable'},

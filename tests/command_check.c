@@ -1,0 +1,84 @@
+/* `lockstep check`: that it passes on a sound library, and fails on any other. */
+#include "command.h"
+
+#include <stdio.h>
+
+COMMAND_SUITE(command_check);
+
+static int occurrences(const char *text, const char *words)
+{
+    int count = 0;
+    for (const char *at = strstr(text, words); at; at = strstr(at + 1, words))
+        count++;
+    return count;
+}
+
+/* At --size 100003, worked out from the contract in NumPy. Users compare digests between machines
+ * and releases, so these may never change. */
+static const char *const digests[] = {
+    "29adf3855edd1acd", "ace0cfef3600407c", "5a81a8dab9ea82ce",
+    "901a7ec2ead624fd", "1dcc8adf7a2a2091",
+};
+
+static void expect_pass(const struct outcome *got, int backends)
+{
+    cr_expect(got->code == 0 && !got->err[0] && strstr(got->out, "\nPASS"), "%s%s", got->out,
+              got->err);
+    cr_expect(occurrences(got->out, "  identical ") == COUNT_OF(digests) * backends, "%s",
+              got->out);
+    FOR_EACH(digest, digests)
+    cr_expect(occurrences(got->out, *digest) == 1 + backends, "%s in\n%s", *digest, got->out);
+}
+
+Test(command_check, covers_every_backend_and_says_why_it_skips_one)
+{
+    int available = 0, missing = 0;
+    if (lks_device_count(&available) != LKS_OK)
+        missing++;
+    static const char *const names[] = {"cpu:portable", "cpu:avx2", "cpu:avx512"};
+    FOR_EACH(name, names)
+    {
+        lks_context *context;
+        ++*(lks_context_create(*name, &context) == LKS_OK ? &available : &missing);
+        lks_context_destroy(context);
+    }
+
+    const struct outcome *got = shell("lockstep check --size 100003");
+    expect_pass(got, available);
+    cr_expect(occurrences(got->out, "  skipped ") == COUNT_OF(digests) * missing, "%s", got->out);
+    cr_expect(occurrences(got->out, " was skipped: ") == missing, "%s", got->out);
+}
+
+Test(command_check, compares_a_named_backend_alone)
+{
+    expect_pass(
+        shell("lockstep check --backend \"${LOCKSTEP_BACKEND:-auto}\" --threads 3 --size 100003"),
+        1);
+}
+
+Test(command_check, fails_on_any_fault)
+{
+    static const struct fault {
+        const char *name, *row, *summary, *message;
+    } faults[] = {
+        {"flip", "MISMATCH", "FAIL: 4 identical, 1 different, 0 in", "element 1000 is"},
+        {"idle", "MISMATCH", "FAIL: 4 identical, 1 different, 0 in", "element 0 is"},
+        {"idle-everywhere", "MISMATCH", "FAIL: 4 identical, 1 different, 0 in", "element 0 is"},
+        {"digest", "MISMATCH", "FAIL: 0 identical, 5 different, 0 in", "digest differs"},
+        {"refusal", "ERROR", "FAIL: 4 identical, 0 different, 1 in", "scan on "},
+        {"refusal-everywhere", "ERROR", "FAIL: 4 identical, 0 different, 1 in", "scan on "},
+    };
+    require_faulty_command();
+    cr_expect(shell("faulty none check --size 1001 --backend cpu")->code == 0);
+    FOR_EACH(fault, faults)
+    {
+        char line[128];
+        (void)snprintf(line, sizeof line, "faulty %s check --size 1001 --backend %s", fault->name,
+                       fault == faults && uses_gpu() ? "cuda" : "cpu");
+        const struct outcome *got = shell(line);
+        cr_expect(got->code == 1 && strstr(got->out, fault->row) &&
+                      strstr(got->out, fault->summary) && !strstr(got->out, "PASS") &&
+                      strstr(got->err, fault->message),
+                  "%s: exit code %d\n%s%s", line, got->code, got->out, got->err);
+    }
+}
