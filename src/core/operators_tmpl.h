@@ -26,7 +26,8 @@ LKS_INLINE elem from_bits(uint64_t wide)
 
 LKS_INLINE bool is_nan(elem x)
 {
-    return x != x; /* NOLINT(misc-redundant-expression) */
+    const elem same = x; /* compilers warn of x != x on integers */
+    return x != same;
 }
 
 /* What is written in place of x: all NaNs become one. */
