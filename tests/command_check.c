@@ -27,7 +27,7 @@ static void expect_pass(const struct outcome *got, int backends)
     cr_expect(occurrences(got->out, "  identical ") == COUNT_OF(digests) * backends, "%s",
               got->out);
     FOR_EACH(digest, digests)
-    cr_expect(occurrences(got->out, *digest) == 1 + backends, "%s in\n%s", *digest, got->out);
+        cr_expect(occurrences(got->out, *digest) == 1 + backends, "%s in\n%s", *digest, got->out);
 }
 
 Test(command_check, covers_every_backend_and_says_why_it_skips_one)
@@ -36,8 +36,7 @@ Test(command_check, covers_every_backend_and_says_why_it_skips_one)
     if (lks_device_count(&available) != LKS_OK)
         missing++;
     static const char *const names[] = {"cpu:portable", "cpu:avx2", "cpu:avx512"};
-    FOR_EACH(name, names)
-    {
+    FOR_EACH(name, names) {
         lks_context *context;
         ++*(lks_context_create(*name, &context) == LKS_OK ? &available : &missing);
         lks_context_destroy(context);
@@ -70,8 +69,7 @@ Test(command_check, fails_on_any_fault)
     };
     require_faulty_command();
     cr_expect(shell("faulty none check --size 1001 --backend cpu")->code == 0);
-    FOR_EACH(fault, faults)
-    {
+    FOR_EACH(fault, faults) {
         char line[128];
         (void)snprintf(line, sizeof line, "faulty %s check --size 1001 --backend %s", fault->name,
                        fault == faults && uses_gpu() ? "cuda" : "cpu");

@@ -28,8 +28,7 @@ Test(command_npy, reads_every_type_in_either_byte_order)
         {"f4", "\xc0\x49\x0f\xdb", "-3.1415927\n", 4},
         {"f8", "\x40\x09\x21\xfb\x54\x44\x2d\x18", "3.141592653589793\n", 8},
     };
-    FOR_EACH(element, elements)
-    {
+    FOR_EACH(element, elements) {
         for (const char *order = "<>"; *order; order++) {
             char header[96], data[16];
             const int width = element->width;
@@ -96,8 +95,7 @@ Test(command_npy, refuses_a_file_that_is_cut_anywhere)
     save_raw("x.npy", 2, HEADER("'<i4'", "(2,)"), ELEMENTS(int32_t, 1, 2));
     expect_output("wc -c <x.npy && lockstep reduce x.npy", "75\n3\n");
     static const int lengths[] = {1, 5, 6, 7, 8, 11, 12, 40, 66, 67, 74};
-    FOR_EACH(length, lengths)
-    {
+    FOR_EACH(length, lengths) {
         char line[96];
         (void)snprintf(line, sizeof line, "head -c %d x.npy >cut && lockstep reduce cut", *length);
         expect_error(line, 1, "cut: truncated file");

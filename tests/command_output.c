@@ -47,10 +47,10 @@ Test(command_output, floats_read_back_to_the_same_bits)
     }
     char *text = (char *)print_floats("f8", doubles, sizeof doubles, COUNT_OF(doubles));
     FOR_EACH(value, doubles)
-    cr_assert(strtod(text, &text) == *value, "%a", *value);
+        cr_assert(strtod(text, &text) == *value, "%a", *value);
     text = (char *)print_floats("f4", floats, sizeof floats, COUNT_OF(floats));
     FOR_EACH(value, floats)
-    cr_assert(strtof(text, &text) == *value, "%a", *value);
+        cr_assert(strtof(text, &text) == *value, "%a", *value);
 }
 
 static void save_input(void)

@@ -105,8 +105,7 @@ Test(command_usage, info_tells_what_the_library_tells)
     cr_expect(got->code == 0 && strstr(got->out, wanted), "%s", got->out);
 
     static const char *const names[] = {"cpu:portable", "cpu:avx2", "cpu:avx512"};
-    FOR_EACH(name, names)
-    {
+    FOR_EACH(name, names) {
         const bool available = lks_context_create(*name, &context) == LKS_OK;
         lks_context_destroy(context);
         (void)snprintf(wanted, sizeof wanted, "%-15s%s", *name,
