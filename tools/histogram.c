@@ -34,7 +34,7 @@ static bool create_counts(struct job *job, int64_t bins)
 /* Without --range the user has not asked for any sample to be left out, and so is told. */
 static bool note_left_out(const struct job *job, const char *reason)
 {
-    int64_t counted;
+    int64_t counted = 0;
     if (!succeeded(
             lks_reduce(job->context, LKS_SUM, job->results[0].array.view, LKS_SCALAR(&counted))))
         return false;
