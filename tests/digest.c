@@ -35,7 +35,7 @@ Test(digest, special_floats)
 
 static uint64_t digest_of(lks_array in, lks_array ids)
 {
-    uint64_t digest;
+    uint64_t digest = 0;
     ASSERT_OK(lks_digest(NULL, in, ids, LKS_SCALAR(&digest)));
     return digest;
 }

@@ -123,7 +123,7 @@ Test(float_modes, flush_to_zero_and_raised_flags)
 
     const lks_array least = new_vector(LKS_F32, 1000000);
     fill_with(least, 1);
-    uint32_t sum;
+    uint32_t sum = 0;
     set_mode(mode);
     ASSERT_OK(lks_reduce(NULL, LKS_SUM, least, lks_scalar(&sum, LKS_F32)));
     cr_expect_eq(sum, 0x000f4240);

@@ -150,7 +150,7 @@ static struct trial before_fork;
 /* Returns the number of the step that went wrong. */
 static int use_inherited_cuda(void)
 {
-    if (run(&before_fork) != LKS_ERROR_UNAVAILABLE || !mentions(lks_last_error(), "fork"))
+    if (run(&before_fork) != LKS_ERROR_UNAVAILABLE || !strstr(lks_last_error(), "fork"))
         return 1;
     batches[0].trials[REDUCE].context = before_fork.context;
     if (run(&batches[0].trials[REDUCE]) != LKS_ERROR_UNAVAILABLE)

@@ -76,10 +76,7 @@ Test(memory, of_a_contiguous_operand_is_never_copied)
         rearrange_all(&trial, 3, MISALIGNED);
         assert_not_copied(context, trial);
     }
-
-    struct trial scan = scan_trial((struct signature){LKS_SUM, LKS_F32, LKS_F32}, EXCLUSIVE, 100);
-    scan.operands[OUT] = scan.operands[IN];
-    assert_not_copied(context, scan);
+    assert_not_copied(context, in_place_trial(100));
 
     struct trial matmul = matmul_trial(LKS_F64, (struct matmul_shape){20, 30, 40, 0});
     rearrange(&matmul, A, 2, COLUMN_MAJOR);

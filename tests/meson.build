@@ -19,6 +19,7 @@ test_sources = files(
   'support/inputs.c',
   'support/main.c',
   'support/reference.c',
+  'support/sanitizers.c',
   'support/spy.c',
   'support/trial.c',
   'command.c',

@@ -35,8 +35,8 @@ Test(overlap, a_scan_may_widen_or_turn_round_in_place)
     move_to(&trial, IN, trial.operands[OUT].data);
     check(trial);
 
-    trial = scan_trial((struct signature){LKS_SUM, LKS_F32, LKS_F32}, INCLUSIVE, N);
-    trial.operands[OUT] = lks_slice(trial.operands[IN], 0, N - 1, -1, -1);
+    trial = in_place_trial(N);
+    trial.operands[OUT] = lks_slice(trial.operands[OUT], 0, N - 1, -1, -1);
     check(trial);
 }
 

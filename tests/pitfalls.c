@@ -6,7 +6,7 @@
 
 static float reduced(lks_op op, const float *x, int64_t n)
 {
-    float result;
+    float result = 0;
     ASSERT_OK(lks_reduce(NULL, op, LKS_VECTOR(x, n), LKS_SCALAR(&result)));
     return result;
 }

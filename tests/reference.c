@@ -72,7 +72,7 @@ Test(reference, gives_the_known_product)
 Test(reference, sums_seven_values_in_the_order_of_the_tree)
 {
     for (int round = 0; round < 100; round++) {
-        float x[7], sum;
+        float x[7] = {0}, sum = 0;
         fill_with_reals(LKS_VECTOR(x, 7));
         reference_reduce(LKS_SUM, LKS_VECTOR(x, 7), LKS_SCALAR(&sum));
         cr_assert_eq(sum, (((x[0] + x[1]) + (x[2] + x[3])) + (x[4] + x[5])) + x[6]);

@@ -46,10 +46,7 @@ Test(verify, reports_the_element_that_differs_and_writes_nothing)
             rearrange_all(&trial, 2, layout);
             check_sabotaged(context, trial);
         }
-
-    struct trial scan = scan_trial((struct signature){LKS_SUM, LKS_F32, LKS_F32}, INCLUSIVE, 100);
-    scan.operands[OUT] = scan.operands[IN];
-    check_sabotaged(context, scan);
+    check_sabotaged(context, in_place_trial(100));
     lks_context_destroy(context);
 }
 
@@ -59,7 +56,7 @@ Test(verify, shows_both_values)
     spy_on(context->cpu);
     spy.victim = OUT;
     const int8_t x[] = {-3, -5};
-    int8_t sum;
+    int8_t sum = 0;
     const lks_status status = lks_reduce(context, LKS_SUM, LKS_VECTOR(x, 2), LKS_SCALAR(&sum));
     EXPECT_FAILURE(status, LKS_ERROR_MISMATCH, "-8");
     EXPECT_FAILURE(status, LKS_ERROR_MISMATCH, "-7");

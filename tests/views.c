@@ -112,7 +112,7 @@ static void expect_failed(lks_array view, const char *words, const char *functio
 {
     cr_expect(view.type < 0 && mentions(lks_last_error(), words), "%s", lks_last_error());
     const lks_array nested = lks_reshape(lks_transpose(lks_slice(view, 0, 0, 1, 1), 0, 0), 0, NULL);
-    uint64_t digest;
+    uint64_t digest = 0;
     EXPECT_REFUSAL(lks_digest(NULL, nested, LKS_NONE, LKS_SCALAR(&digest)), function);
 }
 

@@ -10,7 +10,9 @@ test('headers-c', find_program('headers.sh'), args: as_c, env: on_cpu)
 
 # The C compiler's own driver knows C++ where that is installed, and shares its sanitizers.
 as_cpp = ['-x', 'c++', '-std=c++11']
-if cc.compiles('#include <cstddef>', args: as_cpp, name: 'C++')
+if run_command(cc.cmd_array(), as_cpp, '-fsyntax-only', '/dev/null', check: false).returncode() == 0
+  # Clang's check of function types would need the C++ library.
+  as_cpp += cc.get_supported_arguments('-fno-sanitize=function')
   test('headers-c++', find_program('headers.sh'),
     args: inputs + cc.cmd_array() + user_flags + as_cpp,
     env: on_cpu,

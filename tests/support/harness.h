@@ -21,8 +21,10 @@
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* Runs the next statement with `item` pointing at each entry of an array. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared */
 #define FOR_EACH(item, array)                                                                      \
     for (__typeof__(&(array)[0]) item = (array); (item) < (array) + COUNT_OF(array); (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Ends the test unless the call succeeds. */
 #define ASSERT_OK(call) cr_assert((call) == LKS_OK, "%s: %s", #call, lks_last_error())

@@ -223,6 +223,13 @@ struct trial scan_trial(struct signature signature, enum scan_form form, int64_t
                           .operands = {new_operands_of(signature, n), [OUT] = out}};
 }
 
+struct trial in_place_trial(int64_t n)
+{
+    struct trial trial = scan_trial((struct signature){LKS_SUM, LKS_F32, LKS_F32}, EXCLUSIVE, n);
+    trial.operands[OUT] = trial.operands[IN];
+    return trial;
+}
+
 /* Most samples have a bin. The others just miss, or would have one without their high bits. */
 struct trial bincount_trial(lks_type type, int64_t n, int64_t bins)
 {

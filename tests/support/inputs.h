@@ -67,6 +67,7 @@ struct matmul_shape {
 struct trial copy_trial(lks_type type, int64_t n);
 struct trial reduce_trial(struct signature signature, int64_t n);
 struct trial scan_trial(struct signature signature, enum scan_form form, int64_t n);
+struct trial in_place_trial(int64_t n); /* a scan onto its input */
 struct trial bincount_trial(lks_type type, int64_t n, int64_t bins);
 struct trial histogram_trial(lks_type type, int64_t n, double lo, double hi, int64_t bins);
 struct trial split_trial(struct split_types types, int64_t n, int first_bit, int bits);

@@ -22,33 +22,26 @@ ReportHook(POST_ALL)(struct criterion_global_stats *stats)
     for (struct criterion_suite_stats *suite = stats->suites; suite; suite = suite->next)
         for (struct criterion_test_stats *test = suite->tests; test; test = test->next)
             if (test->test_status == CR_STATUS_SKIPPED && test->message)
-                fprintf(stderr, "[SKIP] %s::%s: %s\n", suite->suite->name, test->test->name,
-                        test->message);
-}
-
-/* Some tests ask for more memory than there is, and expect a refusal. */
-const char *__asan_default_options(void); /* NOLINT(*-reserved-identifier, cert-dcl*) */
-const char *__asan_default_options(void)  /* NOLINT(*-reserved-identifier, cert-dcl*) */
-{
-    return "allocator_may_return_null=1";
+                (void)fprintf(stderr, "[SKIP] %s::%s: %s\n", suite->suite->name, test->test->name,
+                              test->message);
 }
 
 static int announce_configuration(void)
 {
     int devices;
     if (is_enabled("LOCKSTEP_TEST_REQUIRE_GPU") && lks_device_count(&devices) != LKS_OK) {
-        fprintf(stderr, "[FAIL] LOCKSTEP_TEST_REQUIRE_GPU is set: %s\n", lks_last_error());
+        (void)fprintf(stderr, "[FAIL] LOCKSTEP_TEST_REQUIRE_GPU is set: %s\n", lks_last_error());
         return EXIT_FAILURE;
     }
     lks_context_info info = {.size = sizeof info};
     const lks_status status = lks_context_describe(NULL, &info);
     if (status != LKS_OK) {
         const bool skipped = status == LKS_ERROR_UNAVAILABLE;
-        fprintf(stderr, "[%s] Every test: %s\n", skipped ? "SKIP" : "FAIL", lks_last_error());
+        (void)fprintf(stderr, "[%s] Every test: %s\n", skipped ? "SKIP" : "FAIL", lks_last_error());
         return skipped ? EXIT_SKIPPED : EXIT_FAILURE;
     }
-    fprintf(stderr, "[====] Backend %s, instruction set %s, LOCKSTEP_TEST_SEED=%" PRIu64 "\n",
-            info.backend, info.isa, test_seed());
+    (void)fprintf(stderr, "[====] Backend %s, instruction set %s, LOCKSTEP_TEST_SEED=%" PRIu64 "\n",
+                  info.backend, info.isa, test_seed());
     return EXIT_SUCCESS;
 }
 

@@ -2,6 +2,7 @@
 
 #include "reference.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 static const int thread_counts[] = {1, 2, 3, 7};
@@ -50,39 +51,46 @@ static bool uses_memory(const struct trial *trial, enum memory memory)
     return false;
 }
 
-static void print_operand(FILE *stream, const struct trial *trial, int operand)
+static char description[2048];
+
+__attribute__((format(printf, 1, 2))) static void append(const char *format, ...)
+{
+    const size_t length = strlen(description);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(description + length, sizeof description - length, format, arguments);
+    va_end(arguments);
+}
+
+static void append_operand(const struct trial *trial, int operand)
 {
     static const char *const memories[] = {"native", "host", "device", "managed", "pinned"};
     const lks_array *view = &trial->operands[operand];
-    fprintf(stream, "\n  %s: %s at byte %" PRId64 " in %s memory; extent (stride)",
-            operand_name(trial->primitive, operand), lks_type_name(view->type), place_of(view),
-            memories[memory_of(trial, operand)]);
+    append("\n  %s: %s at byte %" PRId64 " in %s memory; extent (stride)",
+           operand_name(trial->primitive, operand), lks_type_name(view->type), place_of(view),
+           memories[memory_of(trial, operand)]);
     for (int axis = 0; axis < view->rank && axis < LKS_MAX_RANK; axis++)
-        fprintf(stream, " %" PRId64 " (%" PRId64 ")", view->shape[axis], view->stride[axis]);
+        append(" %" PRId64 " (%" PRId64 ")", view->shape[axis], view->stride[axis]);
 }
 
 static const char *describe(const struct trial *trial)
 {
-    static char text[2048];
-    FILE *stream = fmemopen(text, sizeof text, "w");
-    if (!stream)
-        return "";
+    description[0] = '\0';
     lks_context_info info = {.size = sizeof info};
     lks_context_describe(trial->context, &info);
-    fprintf(stream, "\n%s with %d threads: ", names[trial->primitive].function, info.threads);
+    append("\n%s with %d threads: ", names[trial->primitive].function, info.threads);
     switch (trial->primitive) {
-    case REDUCE: fprintf(stream, "op %d", trial->op); break;
-    case SCAN: fprintf(stream, "op %d, kind %d", trial->op, trial->kind); break;
-    case HISTOGRAM: fprintf(stream, "lo %.17g, hi %.17g", trial->lo, trial->hi); break;
-    case SPLIT: fprintf(stream, "first_bit %d, bits %d", trial->first_bit, trial->bits); break;
-    case MATMUL: fprintf(stream, "alpha %g, beta %g", trial->alpha, trial->beta); break;
+    case REDUCE: append("op %d", trial->op); break;
+    case SCAN: append("op %d, kind %d", trial->op, trial->kind); break;
+    case HISTOGRAM: append("lo %.17g, hi %.17g", trial->lo, trial->hi); break;
+    case SPLIT: append("first_bit %d, bits %d", trial->first_bit, trial->bits); break;
+    case MATMUL: append("alpha %g, beta %g", trial->alpha, trial->beta); break;
     default: break;
     }
     for (int i = 0; i < OPERANDS; i++)
         if (lks_type_name(trial->operands[i].type))
-            print_operand(stream, trial, i);
-    fclose(stream);
-    return text;
+            append_operand(trial, i);
+    return description;
 }
 
 lks_status run(const struct trial *trial)

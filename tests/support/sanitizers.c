@@ -1,0 +1,22 @@
+/* The settings that AddressSanitizer asks a program for, under names that are its own. */
+const char *asan_options(void) __asm__("__asan_default_options");
+const char *lsan_options(void) __asm__("__lsan_default_options");
+const char *lsan_suppressions(void) __asm__("__lsan_default_suppressions");
+
+/* Some tests ask for more memory than there is. Leaks are found after a test has passed, and then
+ * Criterion takes notice only of a crash. */
+const char *asan_options(void)
+{
+    return "allocator_may_return_null=1:abort_on_error=1";
+}
+
+const char *lsan_options(void)
+{
+    return "print_suppressions=0";
+}
+
+/* LLVM's OpenMP runtime leaks when a team changes size. */
+const char *lsan_suppressions(void)
+{
+    return "leak:libomp.so";
+}
