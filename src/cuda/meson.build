@@ -1,2 +1,81 @@
-have_cuda = false
-library_sources += files('driver.c', 'absent.c')
+# nvcc runs as a custom command. Meson's CUDA language would make it the linker of every program
+# that uses lockstep, and in Meson 1.0 misses changed headers.
+library_sources += files('driver.c')
+
+nvcc = find_program('nvcc', required: get_option('cuda'))
+have_cuda = nvcc.found()
+
+if have_cuda
+  # A dry run prints where the toolkit's headers and libraries are.
+  plan = run_command(nvcc, '--dryrun', 'probe.cu', check: true).stderr()
+  cuda_include_args = []
+  cuda_library_dirs = []
+  foreach line : plan.split('\n')
+    if line.startswith('#$ INCLUDES=') or line.startswith('#$ LIBRARIES=')
+      foreach word : line.replace('"', ' ').split()
+        if word.startswith('-I')
+          cuda_include_args += ['-isystem', word.substring(2)]
+        elif word.startswith('-L')
+          cuda_library_dirs += word.substring(2)
+        endif
+      endforeach
+    endif
+  endforeach
+  release = run_command(nvcc, '--version', check: true).stdout().split('release ')[1].split(',')[0]
+  cudart = cc.find_library('cudart_static', dirs: cuda_library_dirs, required: get_option('cuda'))
+  if release.version_compare('<12')
+    assert(not get_option('cuda').enabled(), 'CUDA 12 or later is needed, and nvcc is ' + release)
+    warning('nvcc @0@ is older than CUDA 12: building without CUDA'.format(release))
+  endif
+  have_cuda = cudart.found() and release.version_compare('>=12')
+endif
+
+if not have_cuda
+  library_sources += files('absent.c')
+  subdir_done()
+endif
+
+# The runtime is static, so that the library loads where CUDA is not installed.
+cudart_dep = declare_dependency(
+  compile_args: cuda_include_args,
+  dependencies: [cudart, dl_dep, threads_dep, cc.find_library('rt', required: false)],
+)
+library_deps += cudart_dep
+
+nvcc_command = [nvcc, '-std=c++17', '-O3', '-I' + meson.project_source_root() / 'include',
+  '-c', '@INPUT@', '-o', '@OUTPUT@', '-MD', '-MF', '@DEPFILE@']
+cuda_archs = get_option('cuda-archs')
+assert(cuda_archs.length() > 0, 'cuda-archs is empty')
+foreach arch : cuda_archs
+  number = arch.split('-')[0]
+  assert(arch in [number, number + '-virtual'] and number.to_int() >= 75,
+    'cuda-archs takes values such as 90 and 75-virtual, from 75 up, and not ' + arch)
+  if arch == number
+    nvcc_command += '-gencode=arch=compute_@0@,code=sm_@0@'.format(number)
+  endif
+  if arch != number or arch == cuda_archs[-1]
+    nvcc_command += '-gencode=arch=compute_@0@,code=compute_@0@'.format(number)
+  endif
+endforeach
+if release.version_compare('>=12.8')
+  nvcc_command += '--compress-mode=size'
+endif
+if get_option('debug')
+  nvcc_command += '-lineinfo'
+endif
+if get_option('werror')
+  nvcc_command += ['-Werror=all-warnings', '-Xcompiler=-Werror']
+endif
+
+# Without exceptions and guarded statics, the objects need no C++ library.
+host_flags = '-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra'
+library_sources += files('engine.c')
+foreach name : ['copy', 'digest', 'histogram', 'matmul', 'probe', 'reduce', 'scan', 'split']
+  library_sources += custom_target(name + '.cu.o',
+    input: name + '.cu',
+    output: name + '.cu.o',
+    depfile: name + '.cu.d',
+    command: nvcc_command + ['--fmad=false', '-Xcompiler=' + host_flags,
+      '-I' + meson.project_source_root() / 'src'],
+  )
+endforeach

@@ -1,0 +1,264 @@
+/* The CUDA backend's devices, streams and memory.
+ *
+ * Scratch comes from a private stream-ordered pool that never shrinks. So a repeated call takes no
+ * memory from the system, and a captured call gets memory of the graph's own. */
+#include "cuda/engine.h"
+
+#include "cuda/driver.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char after_fork[] = "CUDA was started before this process was forked, and does not "
+                                 "work in the child";
+
+static struct cuda_engine *cuda_of(struct engine *engine)
+{
+    return (struct cuda_engine *)engine;
+}
+
+lks_status lks_cuda_check(cudaError_t error, const char *action)
+{
+    if (error == cudaSuccess)
+        return LKS_OK;
+    cudaGetLastError(); /* a program that shares our runtime must not take this for its own */
+    return LKS_FAIL(error == cudaErrorMemoryAllocation ? LKS_ERROR_MEMORY : LKS_ERROR_DEVICE,
+                    "CUDA failed to %s: %s", action, cudaGetErrorString(error));
+}
+
+static lks_status check_allocation(cudaError_t error, size_t bytes)
+{
+    const lks_status status = lks_cuda_check(error, "allocate memory");
+    if (status == LKS_ERROR_MEMORY)
+        return LKS_FAIL(status, "no device memory for %zu bytes", bytes);
+    return status;
+}
+
+int lks_cuda_count(const char **why_none)
+{
+    *why_none = after_fork;
+    if (lks_cuda_is_inherited())
+        return 0;
+    int count = 0;
+    const cudaError_t error = cudaGetDeviceCount(&count);
+    if (!lks_cuda_driver()) {
+        *why_none = "no CUDA driver is installed: libcuda.so.1 was not found";
+        return 0;
+    }
+    *why_none = cudaGetErrorString(error == cudaSuccess ? cudaErrorNoDevice : error);
+    return error == cudaSuccess ? (int)lks_min(count, LKS_MAX_DEVICES) : 0;
+}
+
+lks_status lks_cuda_describe(int device, lks_device_info *info)
+{
+    struct cudaDeviceProp properties;
+    LKS_TRY(lks_cuda_check(cudaGetDeviceProperties(&properties, device), "describe the device"));
+    (void)snprintf(info->name, sizeof info->name, "%s", properties.name);
+    info->major = properties.major;
+    info->minor = properties.minor;
+    info->multiprocessors = properties.multiProcessorCount;
+    info->memory = properties.totalGlobalMem;
+    return LKS_OK;
+}
+
+static lks_status read_attribute(enum cudaDeviceAttr attribute, int device, int *value)
+{
+    return lks_cuda_check(cudaDeviceGetAttribute(value, attribute, device), "query the device");
+}
+
+static lks_status survey(struct gpu *gpu, int device)
+{
+    int major, minor, shared_bytes;
+    LKS_TRY(read_attribute(cudaDevAttrComputeCapabilityMajor, device, &major));
+    LKS_TRY(read_attribute(cudaDevAttrComputeCapabilityMinor, device, &minor));
+    LKS_TRY(read_attribute(cudaDevAttrMultiProcessorCount, device, &gpu->multiprocessors));
+    LKS_TRY(read_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device, &shared_bytes));
+    gpu->capability = 10 * major + minor;
+
+    const cudaError_t error = lks_cuda_probe(&gpu->architecture);
+    const lks_status status = lks_cuda_check(error, "load the kernels");
+    if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion)
+        return LKS_FAIL(LKS_ERROR_UNAVAILABLE,
+                        "this build has no code for CUDA device %d: add %d to cuda-archs", device,
+                        gpu->capability);
+    /* Code for compute_75 keeps to that GPU's default limit, so that any GPU can test it. */
+    gpu->shared_bytes = (gpu->architecture < 80 ? 48 << 10 : shared_bytes) - (1 << 10);
+    return status;
+}
+
+static lks_status create_pool(struct gpu *gpu, int device)
+{
+    const struct cudaMemPoolProps properties = {
+        .allocType = cudaMemAllocationTypePinned,
+        .location = {.type = cudaMemLocationTypeDevice, .id = device},
+    };
+    uint64_t keep = UINT64_MAX;
+    LKS_TRY(lks_cuda_check(cudaMemPoolCreate(&gpu->pool, &properties), "create a memory pool"));
+    return lks_cuda_check(
+        cudaMemPoolSetAttribute(gpu->pool, cudaMemPoolAttrReleaseThreshold, &keep),
+        "configure a memory pool");
+}
+
+static lks_status open_device(struct gpu *gpu, int device)
+{
+    /* None of this touches a stream, so a graph capture in progress need not forbid it. */
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    LKS_TRY(lks_cuda_check(cudaThreadExchangeStreamCaptureMode(&mode), "start"));
+    lks_status status = survey(gpu, device);
+    if (status == LKS_OK)
+        status = create_pool(gpu, device);
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    return status;
+}
+
+/* Pushes the device's context unless the caller is on that device already. Going there and back by
+ * cudaSetDevice would create a context on GPU 0 in every process of a job. */
+static lks_status make_current(struct cuda_engine *cuda, int *device)
+{
+    const struct driver *driver = lks_cuda_driver();
+    int current;
+    if (driver->current_device(&current) != 0)
+        current = -1;
+    if (*device < 0)
+        *device = current < 0 ? 0 : current;
+    if (*device >= LKS_MAX_DEVICES)
+        return LKS_FAIL(LKS_ERROR_UNAVAILABLE, "CUDA device %d is past the first %d", *device,
+                        LKS_MAX_DEVICES);
+
+    cuda->pushed_context = *device != current;
+    if (!cuda->pushed_context)
+        return LKS_OK;
+    /* The context is never released: memory from lks_alloc outlives the engine. */
+    void **context = &cuda->gpus[*device].primary_context;
+    int result = *context ? 0 : driver->retain_primary_context(context, *device);
+    if (result == 0)
+        result = driver->push_context(*context);
+    /* The driver's error codes are the runtime's. */
+    return lks_cuda_check((cudaError_t)result, "open the device");
+}
+
+static lks_status refuse_capture(cudaStream_t stream)
+{
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    const cudaError_t error = cudaStreamIsCapturing(stream, &capture);
+    const lks_status status = lks_cuda_check(error, "use the stream");
+    if (capture != cudaStreamCaptureStatusNone || error == cudaErrorStreamCaptureImplicit)
+        return LKS_REFUSE("the stream is under graph capture, which takes only GPU work on device "
+                          "arrays, with wait == 0");
+    return status;
+}
+
+static void leave(struct engine *engine)
+{
+    void *context;
+    if (cuda_of(engine)->pushed_context)
+        lks_cuda_driver()->pop_context(&context);
+}
+
+static lks_status enter(struct engine *engine, int *device, void *stream, bool capturable)
+{
+    struct cuda_engine *cuda = cuda_of(engine);
+    if (lks_cuda_is_inherited())
+        return LKS_FAIL(LKS_ERROR_UNAVAILABLE, after_fork);
+    LKS_TRY(make_current(cuda, device));
+    struct gpu *gpu = &cuda->gpus[*device];
+    cuda->gpu = gpu;
+    cuda->stream = stream;
+
+    lks_status status = gpu->pool ? LKS_OK : open_device(gpu, *device);
+    if (status == LKS_OK && !capturable)
+        status = refuse_capture(cuda->stream);
+    if (status != LKS_OK)
+        leave(engine);
+    return status;
+}
+
+static lks_status wait_for_stream(struct engine *engine)
+{
+    return lks_cuda_check(cudaStreamSynchronize(cuda_of(engine)->stream), "finish queued work");
+}
+
+static lks_status transfer(struct engine *engine, const void *from, void *to, size_t bytes)
+{
+    return lks_cuda_check(
+        cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda_of(engine)->stream), "copy");
+}
+
+static lks_status take(struct engine *engine, size_t bytes, void **scratch)
+{
+    struct cuda_engine *cuda = cuda_of(engine);
+    if (cuda->scratch_blocks == MAX_SCRATCH_BLOCKS)
+        return LKS_FAIL(LKS_ERROR_MEMORY, "a call needs over %d blocks of scratch",
+                        MAX_SCRATCH_BLOCKS);
+    LKS_TRY(check_allocation(
+        cudaMallocFromPoolAsync(scratch, bytes > 0 ? bytes : 1, cuda->gpu->pool, cuda->stream),
+        bytes));
+    cuda->scratch[cuda->scratch_blocks++] = *scratch;
+    return LKS_OK;
+}
+
+/* Only a fault of the device can fail this, and the next wait reports that. */
+static void release(struct engine *engine)
+{
+    struct cuda_engine *cuda = cuda_of(engine);
+    while (cuda->scratch_blocks > 0)
+        cudaFreeAsync(cuda->scratch[--cuda->scratch_blocks], cuda->stream);
+}
+
+static lks_status allocate(struct engine *engine, size_t bytes, void **data)
+{
+    (void)engine;
+    return check_allocation(cudaMalloc(data, bytes), bytes);
+}
+
+static lks_status deallocate(struct engine *engine, void *data)
+{
+    (void)engine;
+    const cudaError_t error = cudaFree(data);
+    const lks_status status = lks_cuda_check(error, "free memory");
+    if (error == cudaErrorInvalidValue)
+        return LKS_REFUSE("data (%p) is not the start of an allocation", data);
+    return status;
+}
+
+/* CUDA keeps a destroyed pool's memory until the work that uses it is done. */
+static void destroy(struct engine *engine)
+{
+    struct cuda_engine *cuda = cuda_of(engine);
+    for (int device = 0; device < LKS_MAX_DEVICES && !lks_cuda_is_inherited(); device++)
+        if (cuda->gpus[device].pool && make_current(cuda, &(int){device}) == LKS_OK) {
+            cudaMemPoolDestroy(cuda->gpus[device].pool);
+            leave(engine);
+        }
+    free(cuda);
+}
+
+static const struct backend backend = {
+    .on_device = true,
+    .destroy = destroy,
+    .take = take,
+    .release = release,
+    .copy = lks_cuda_copy,
+    .reduce = lks_cuda_reduce,
+    .scan = lks_cuda_scan,
+    .histogram = lks_cuda_histogram,
+    .split = lks_cuda_split,
+    .matmul = lks_cuda_matmul,
+    .digest = lks_cuda_digest,
+    .enter = enter,
+    .leave = leave,
+    .wait = wait_for_stream,
+    .transfer = transfer,
+    .allocate = allocate,
+    .deallocate = deallocate,
+};
+
+lks_status lks_cuda_create(struct engine **engine)
+{
+    struct cuda_engine *cuda = calloc(1, sizeof *cuda);
+    if (!cuda)
+        return LKS_FAIL(LKS_ERROR_MEMORY, "no host memory for a CUDA engine");
+    cuda->base = (struct engine){&backend, "cuda"};
+    *engine = &cuda->base;
+    return LKS_OK;
+}

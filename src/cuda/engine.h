@@ -1,0 +1,54 @@
+/* The CUDA engine, as its kernels' launchers see it. */
+#ifndef LKS_CUDA_ENGINE_H
+#define LKS_CUDA_ENGINE_H
+
+#include "core/backend.h"
+#include "core/error.h"
+#include "cuda/gpu.h"
+
+#include <cuda_runtime_api.h>
+
+/* What an engine knows of a device, and keeps on it. */
+struct gpu {
+    void *primary_context;
+    cudaMemPool_t pool; /* NULL until the device is first used */
+    int multiprocessors;
+    int capability;   /* of the device: 90 for 9.0 */
+    int architecture; /* that the code running on it was compiled for: 75 for compute_75 */
+    int shared_bytes; /* of dynamic shared memory for a block; 1 KiB more may be static */
+};
+
+enum { MAX_SCRATCH_BLOCKS = 32 };
+
+struct cuda_engine {
+    struct engine base;
+
+    /* Of the call in progress: */
+    cudaStream_t stream;
+    const struct gpu *gpu;
+    bool pushed_context;
+    int scratch_blocks;
+    void *scratch[MAX_SCRATCH_BLOCKS];
+
+    struct gpu gpus[LKS_MAX_DEVICES];
+};
+
+LKS_BEGIN_C
+
+/* Turns a CUDA call's own result into a status. The runtime's last error may be the caller's. */
+lks_status lks_cuda_check(cudaError_t error, const char *action);
+
+/* The architecture of the code that the current device would run. */
+cudaError_t lks_cuda_probe(int *architecture);
+
+lks_status lks_cuda_copy(struct engine *, const lks_array *in, const lks_array *out);
+lks_status lks_cuda_reduce(struct engine *, const struct reduce_task *);
+lks_status lks_cuda_scan(struct engine *, const struct scan_task *);
+lks_status lks_cuda_histogram(struct engine *, const struct histogram_task *);
+lks_status lks_cuda_split(struct engine *, const struct split_task *);
+lks_status lks_cuda_matmul(struct engine *, const struct matmul_task *);
+lks_status lks_cuda_digest(struct engine *, const struct digest_task *);
+
+LKS_END_C
+
+#endif

@@ -1,0 +1,65 @@
+// The host side of a kernel: scratch and launches on the call's stream.
+#pragma once
+
+#include "cuda/engine.h"
+
+struct Grid {
+    int64_t blocks;
+    int threads;
+    size_t shared_bytes = 0;
+};
+
+class Queue
+{
+public:
+    explicit Queue(struct engine *engine) : cuda(reinterpret_cast<cuda_engine *>(engine)) {}
+
+    struct engine *engine() const { return &cuda->base; }
+    const struct gpu &gpu() const { return *cuda->gpu; }
+
+    template <class T>
+    lks_status take(int64_t count, T **scratch) const
+    {
+        void *data = nullptr;
+        const lks_status status = engine()->backend->take(engine(), count * sizeof(T), &data);
+        *scratch = static_cast<T *>(data);
+        return status;
+    }
+
+    template <class T>
+    lks_status zero(T *data, int64_t count) const
+    {
+        return lks_cuda_check(cudaMemsetAsync(data, 0, count * sizeof(T), cuda->stream),
+                              "clear memory");
+    }
+
+    // The blocks for a grid-stride loop: one for each `share` of n, but no more than run at once.
+    int64_t resident_blocks(int64_t n, int64_t share, int per_multiprocessor) const
+    {
+        return lks_min(lks_divide_up(lks_max(n, 1), share),
+                       gpu().multiprocessors * per_multiprocessor);
+    }
+
+    template <class... Parameters, class... Arguments>
+    lks_status launch(void (*kernel)(Parameters...), Grid grid, Arguments... arguments) const
+    {
+        if (grid.blocks > INT32_MAX)
+            return LKS_REFUSE("the operands need %lld blocks, more than a GPU launch has",
+                              (long long)grid.blocks);
+        // The limit is shared by all threads, so each sets the same one.
+        if (grid.shared_bytes > 47 << 10)
+            LKS_TRY(lks_cuda_check(cudaFuncSetAttribute(kernel,
+                                                        cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                        gpu().shared_bytes),
+                                   "reserve shared memory"));
+        cudaLaunchConfig_t config = {};
+        config.gridDim = dim3(grid.blocks);
+        config.blockDim = dim3(grid.threads);
+        config.dynamicSmemBytes = grid.shared_bytes;
+        config.stream = cuda->stream;
+        return lks_cuda_check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+    }
+
+private:
+    cuda_engine *cuda;
+};

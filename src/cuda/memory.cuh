@@ -1,0 +1,89 @@
+// Moving data in 16-byte vectors.
+#pragma once
+
+#include "core/common.h"
+
+template <class T>
+struct alignas(16) Vector {
+    static constexpr int kSize = 16 / sizeof(T);
+    T at[kSize];
+};
+
+__host__ __device__ inline bool is_vector_aligned(const void *data)
+{
+    return reinterpret_cast<uintptr_t>(data) % 16 == 0;
+}
+
+template <class To, class From>
+__device__ To same_bits(const From &from)
+{
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+// For data that the kernel does not write.
+template <class T>
+__device__ Vector<T> load_vector(const T *aligned)
+{
+    return same_bits<Vector<T>>(__ldg(reinterpret_cast<const uint4 *>(aligned)));
+}
+
+// For data that is not needed again soon: the cache evicts it first.
+template <class T>
+__device__ void stream_vector(T *aligned, const Vector<T> &vector)
+{
+    __stcs(reinterpret_cast<uint4 *>(aligned), same_bits<uint4>(vector));
+}
+
+// Starts to fetch BYTES into the L2 cache, on GPUs that can do so with one instruction.
+template <int BYTES>
+__device__ void prefetch([[maybe_unused]] const void *data)
+{
+#if __CUDA_ARCH__ >= 900
+    const uintptr_t aligned = (reinterpret_cast<uintptr_t>(data) + 15) / 16 * 16;
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(aligned), "n"(BYTES - 16));
+#endif
+}
+
+template <class T>
+__device__ T *dynamic_shared()
+{
+    extern __shared__ uint4 shared_vectors[];
+    return reinterpret_cast<T *>(shared_vectors);
+}
+
+// Calls f(x[i], i) once for each i < n, somewhere in the grid, in any order.
+template <class T, class F>
+__device__ void for_each_element(const T *x, int64_t n, F f)
+{
+    constexpr int V = Vector<T>::kSize, kInFlight = 4;
+    const int64_t thread = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+    const int64_t stride = int64_t(gridDim.x) * blockDim.x * V;
+    const int64_t head = lks_min(-reinterpret_cast<uintptr_t>(x) % 16 / sizeof(T), n);
+    const int64_t tail = n - (n - head) % V;
+
+    const auto visit = [&](const Vector<T> &vector, int64_t first) {
+#pragma unroll
+        for (int j = 0; j < V; j++)
+            f(vector.at[j], first + j);
+    };
+    int64_t i = head + thread * V;
+    for (; i + (kInFlight - 1) * stride < tail; i += kInFlight * stride) {
+        Vector<T> vectors[kInFlight];
+#pragma unroll
+        for (int r = 0; r < kInFlight; r++)
+            vectors[r] = load_vector(x + i + r * stride);
+#pragma unroll
+        for (int r = 0; r < kInFlight; r++)
+            visit(vectors[r], i + r * stride);
+    }
+#pragma unroll 1
+    for (; i < tail; i += stride)
+        visit(load_vector(x + i), i);
+
+    const int64_t loose = thread < head ? thread : tail + thread - head;
+    if (loose < n)
+        f(x[loose], loose);
+}

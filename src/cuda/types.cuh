@@ -1,0 +1,99 @@
+// Types and operators as template arguments, and the switches that lead to them.
+#pragma once
+
+#include "core/types.h"
+
+#include <type_traits>
+
+template <int WIDTH>
+using Word = std::conditional_t<
+    WIDTH == 1, uint8_t,
+    std::conditional_t<WIDTH == 2, uint16_t, std::conditional_t<WIDTH == 4, uint32_t, uint64_t>>>;
+
+template <class T>
+struct Element {
+    using elem = T;
+    using elem_bits = Word<sizeof(T)>;
+#include "core/operators_tmpl.h"
+};
+
+template <class T, lks_op OP>
+struct Operator {
+    using Value = T;
+    static constexpr bool kWidened = (OP == LKS_SUM || OP == LKS_PROD) && sizeof(T) == 8;
+    LKS_INLINE T combine(T a, T b) { return Element<T>::combine(OP, a, b); }
+    LKS_INLINE T identity() { return Element<T>::identity(OP); }
+    LKS_INLINE T empty() { return Element<T>::empty_value(OP); }
+};
+
+// Each with_ function calls f with a value of the type that it picks.
+
+template <class F>
+lks_status with_type(lks_type type, F f)
+{
+#define CASE(TYPE, suffix, T)                                                                      \
+    case LKS_##TYPE: return f(T());
+    switch (type) {
+        LKS_TYPES(CASE)
+    }
+#undef CASE
+    __builtin_unreachable();
+}
+
+template <class F>
+lks_status with_word(int width, F f)
+{
+    switch (width) {
+    case 1: return f(Word<1>());
+    case 2: return f(Word<2>());
+    case 4: return f(Word<4>());
+    default: return f(Word<8>());
+    }
+}
+
+template <class F>
+lks_status with_flag(bool flag, F f)
+{
+    return flag ? f(std::true_type()) : f(std::false_type());
+}
+
+// Signed integers get kernels of their own only for ordering.
+template <class F>
+lks_status with_operator(lks_op op, lks_type type, F f)
+{
+    return with_type(lks_kernel_type(op, type), [&](auto value) -> lks_status {
+        using T = decltype(value);
+#define CASE(OP)                                                                                   \
+    if (op == OP)                                                                                  \
+        return f(Operator<T, OP>());
+        LKS_ORDERING_OPS(CASE)
+        if constexpr (std::is_unsigned_v<T> || std::is_floating_point_v<T>) {
+            LKS_ARITHMETIC_OPS(CASE)
+        }
+        if constexpr (std::is_unsigned_v<T>) {
+            LKS_BITWISE_OPS(CASE)
+        }
+#undef CASE
+        __builtin_unreachable();
+    });
+}
+
+// The type to read an operator's input as: a narrower one that widens to its own, or its own.
+#pragma nv_exec_check_disable
+template <class Op, class F>
+__host__ __device__ auto with_input(lks_type type, F f)
+{
+    using T = typename Op::Value;
+    if constexpr (Op::kWidened && std::is_floating_point_v<T>) {
+        if (type == LKS_F32)
+            return f(float());
+    } else if constexpr (Op::kWidened) {
+#define CASE(TYPE, suffix, In)                                                                     \
+    if constexpr (sizeof(In) < sizeof(T))                                                          \
+        if (type == LKS_##TYPE)                                                                    \
+            return f(In());
+        LKS_INTEGER_TYPES(CASE)
+#undef CASE
+    }
+    return f(T());
+}
