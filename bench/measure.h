@@ -1,0 +1,22 @@
+/* Checks and times one row. */
+#ifndef LKS_BENCH_MEASURE_H
+#define LKS_BENCH_MEASURE_H
+
+#include "bench.h"
+
+enum { MAX_PEERS = 8 };
+
+struct timing {
+    const struct peer *peer; /* NULL for lockstep */
+    double seconds;          /* the median of a call */
+};
+
+struct result {
+    int count;
+    struct timing timings[1 + MAX_PEERS]; /* lockstep, then the peers, fastest first */
+};
+
+/* `peers` ends with NULL. On a wrong result or a failure, this says why and exits. */
+struct result measure(const struct row *row, const struct peer *const *peers);
+
+#endif

@@ -1,0 +1,72 @@
+# Every peer is optional: one that is missing drops out of the race.
+add_languages('cpp', native: false)
+cxx = meson.get_compiler('cpp')
+prefix = get_option('bench_prefix')
+fs = import('fs')
+
+peers = []
+bench_sources = files('main.c', 'measure.c', 'report.c', 'rows.c', 'stopwatch.c')
+bench_deps = [lockstep_dep, math_dep, openmp_dep]
+bench_args = openmp_dep.found() ? [] : ['-Wno-unknown-pragmas']
+
+if openmp_dep.found()
+  peers += 'openmp'
+  tbb_dep = dependency('tbb', required: false)
+  if tbb_dep.found()
+    peers += 'tbb'
+    bench_deps += tbb_dep
+  endif
+  if cxx.has_header('boost/histogram.hpp')
+    peers += 'boost'
+  endif
+endif
+
+if prefix != '' and fs.exists(prefix / 'lib/libopenblas.so')
+  openblas_dep = declare_dependency(
+    compile_args: ['-isystem', prefix / 'include'],
+    dependencies: cxx.find_library('openblas', dirs: prefix / 'lib'),
+  )
+else
+  openblas_dep = dependency('openblas', required: false)
+endif
+if openblas_dep.found()
+  peers += 'openblas'
+  bench_deps += openblas_dep
+endif
+
+if have_cuda
+  bench_args += '-DHAVE_CUDA'
+  bench_deps += cudart_dep
+  cublas_dep = cxx.find_library('cublas', dirs: cuda_library_dirs, required: false)
+  if cublas_dep.found()
+    peers += 'cublas'
+    bench_deps += cublas_dep
+  endif
+endif
+
+foreach name : peers
+  bench_sources += 'peers' / name + '.cc'
+endforeach
+
+if have_cuda
+  peers += 'cub'
+  bench_sources += custom_target('cub.cu.o',
+    input: 'peers/cub.cu',
+    output: 'cub.cu.o',
+    depfile: 'cub.cu.d',
+    command: nvcc_command + ['-DNDEBUG', '-Xcompiler=-fPIC', '-I' + meson.current_source_dir()]
+      + (prefix != '' ? ['-I' + prefix / 'include/cccl'] : []),
+  )
+endif
+
+peer_list = ''
+foreach name : peers
+  peer_list += '&peer_@0@,'.format(name)
+endforeach
+
+executable('lockstep-bench', bench_sources,
+  c_args: bench_args + ['-DPEERS=' + peer_list],
+  cpp_args: ['-O3', '-march=native', '-DNDEBUG'],
+  dependencies: bench_deps,
+)
+summary({'Benchmark peers': peers}, list_sep: ', ')

@@ -1,0 +1,50 @@
+// Boost.Histogram, with a histogram for each thread and its bulk fill.
+#include "peer.h"
+
+#include <boost/histogram.hpp>
+#include <boost/version.hpp>
+#include <omp.h>
+
+#include <algorithm>
+#include <vector>
+
+template <class T>
+struct Share {
+    const T *first;
+    size_t count;
+    const T *data() const { return first; }
+    size_t size() const { return count; }
+    const T *begin() const { return first; }
+    const T *end() const { return first + count; }
+};
+
+template <class T, class Axis>
+static bool count(const problem *p, const Axis &axis)
+{
+    auto *counts = static_cast<uint32_t *>(p->out);
+    std::fill_n(counts, axis.size(), 0);
+#pragma omp parallel
+    {
+        const int64_t first = p->row->n * omp_get_thread_num() / omp_get_num_threads();
+        const int64_t last = p->row->n * (omp_get_thread_num() + 1) / omp_get_num_threads();
+        auto histogram = boost::histogram::make_histogram_with(std::vector<uint32_t>(), axis);
+        histogram.fill(Share<T>{static_cast<const T *>(p->in) + first, size_t(last - first)});
+#pragma omp critical
+        for (int bin = 0; bin < axis.size(); bin++)
+            counts[bin] += histogram.at(bin);
+    }
+    return true;
+}
+
+static bool run(const problem *p)
+{
+    return p->row->kind == HISTOGRAM &&
+           count<float>(p, boost::histogram::axis::regular<float>(p->row->detail, -1, 1));
+}
+
+static const char *version()
+{
+    return BOOST_LIB_VERSION;
+}
+
+const peer peer_boost = {"Boost.Histogram", CPU, run, version};

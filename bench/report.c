@@ -1,0 +1,106 @@
+#include "report.h"
+
+#include "rows.h"
+
+#include <stdio.h>
+
+/* The fastest peer's time over lockstep's. */
+static double ratio_of(const struct result *result)
+{
+    return result->timings[1].seconds / result->timings[0].seconds;
+}
+
+static void table_begin(const struct machine *machine)
+{
+    printf("CPU: %s, %s, %d threads\n", machine->cpu, machine->isa, machine->threads);
+    printf("GPU: %s\n", machine->gpu ? machine->gpu : "none");
+    for (const struct peer *const *peer = machine->peers; *peer; peer++)
+        printf("%s: %s\n", (*peer)->name, (*peer)->version());
+    printf("\n%-29s %11s %15s  %-16s %11s %6s\n", "row", "lockstep us", "rate", "fastest peer",
+           "peer us", "ratio");
+}
+
+static void table_row(const struct row *row, const struct result *result)
+{
+    const char *unit;
+    const struct timing *timings = result->timings;
+    const double rate = rate_of(row, timings[0].seconds, &unit);
+    printf("%-29s %11.1f %7.1f %-7s  ", row->name, timings[0].seconds * 1e6, rate, unit);
+    if (result->count == 1)
+        puts("none");
+    else
+        printf("%-16s %11.1f %6.2f\n", timings[1].peer->name, timings[1].seconds * 1e6,
+               ratio_of(result));
+}
+
+static void table_skipped(const struct row *row, const char *reason)
+{
+    printf("%-29s skipped: %s\n", row->name, reason);
+}
+
+static void table_end(void) {}
+
+const struct format table_format = {table_begin, table_row, table_skipped, table_end};
+
+/* Prints `before`, then a JSON string or null. */
+static void put_string(const char *before, const char *text)
+{
+    printf(text ? "%s\"" : "%snull", before);
+    for (const char *c = text; c && *c; c++)
+        printf(*c == '"' || *c == '\\' || (unsigned char)*c < ' ' ? "\\u%04x" : "%c", *c);
+    if (text)
+        putchar('"');
+}
+
+static void json_begin(const struct machine *machine)
+{
+    put_string("{\"cpu\": ", machine->cpu);
+    put_string(", \"isa\": ", machine->isa);
+    printf(", \"threads\": %d", machine->threads);
+    put_string(", \"gpu\": ", machine->gpu);
+    printf(",\n \"peers\": {");
+    for (const struct peer *const *peer = machine->peers; *peer; peer++) {
+        put_string(peer == machine->peers ? "" : ", ", (*peer)->name);
+        put_string(": ", (*peer)->version());
+    }
+    printf("},\n \"rows\": [");
+}
+
+static void json_open_row(const struct row *row)
+{
+    static bool any;
+    put_string(any ? ",\n  {\"name\": " : "\n  {\"name\": ", row->name);
+    any = true;
+}
+
+static void json_row(const struct row *row, const struct result *result)
+{
+    const char *unit;
+    json_open_row(row);
+    printf(", \"seconds\": %.4e, \"rate\": %.1f", result->timings[0].seconds,
+           rate_of(row, result->timings[0].seconds, &unit));
+    put_string(", \"unit\": ", unit);
+    printf(", \"peer_seconds\": {");
+    for (int i = 1; i < result->count; i++) {
+        put_string(i == 1 ? "" : ", ", result->timings[i].peer->name);
+        printf(": %.4e", result->timings[i].seconds);
+    }
+    if (result->count == 1)
+        printf("}, \"ratio\": null}");
+    else
+        printf("}, \"ratio\": %.3f}", ratio_of(result));
+}
+
+static void json_skipped(const struct row *row, const char *reason)
+{
+    json_open_row(row);
+    put_string(", \"skipped\": ", reason);
+    putchar('}');
+}
+
+static void json_end(void)
+{
+    puts("\n ]}");
+}
+
+const struct format json_format = {json_begin, json_row, json_skipped, json_end};

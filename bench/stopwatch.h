@@ -1,0 +1,12 @@
+/* Time as each side sees it: the monotonic clock, or events on CUDA's legacy stream. */
+#ifndef LKS_BENCH_STOPWATCH_H
+#define LKS_BENCH_STOPWATCH_H
+
+#include "bench.h"
+
+void stopwatch_start(enum side side);
+
+/* Since the start. On the GPU it waits for the work queued in between. */
+double stopwatch_seconds(enum side side);
+
+#endif
