@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+enum { ORDERED, KEYS, OFFSETS }; /* the results */
+
 static struct option bits_option = {
     .name = "bits",
     .takes = INTEGER,
@@ -74,33 +76,37 @@ static bool create_extra(struct result *result, const struct option *option,
     return !option->given || array_create_vector(&result->array, dtype, count);
 }
 
+static bool create_results(struct job *job)
+{
+    const struct array *keys = &job->inputs[0];
+    const struct dtype *index = dtype_of(LKS_I64);
+    const struct dtype *dtype = values_option.given      ? job->inputs[1].dtype
+                                : positions_option.given ? index
+                                                         : keys->dtype;
+    return array_create_vector(&job->results[ORDERED].array, dtype, keys->count) &&
+           create_extra(&job->results[KEYS], &keys_out_option, keys->dtype, keys->count) &&
+           create_extra(&job->results[OFFSETS], &offsets_out_option, index,
+                        ((int64_t)1 << bits_option.integer) + 1);
+}
+
+static bool split_into(const struct job *job, lks_array keys_out, lks_array values_out)
+{
+    return succeeded(lks_split(job->context, (int)first_bit_option.integer,
+                               (int)bits_option.integer, job->inputs[0].view, job->inputs[1].view,
+                               keys_out, values_out, job->results[OFFSETS].array.view));
+}
+
 static bool split(struct job *job)
 {
-    if (!check_keys(job) || (values_option.given && !load_values(job)))
+    if (!check_keys(job) || (values_option.given && !load_values(job)) || !create_results(job))
         return false;
 
-    const struct array *keys = &job->inputs[0], *values = &job->inputs[1];
-    const struct dtype *index = dtype_of(LKS_I64);
-    struct array *ordered = &job->results[0].array;
-    struct result *keys_out = &job->results[1], *offsets = &job->results[2];
-    const int first_bit = (int)first_bit_option.integer, bits = (int)bits_option.integer;
-
-    /* When the result is the keys and --keys-out wants them too, they travel as their own values.
-     */
-    const bool keys_alone = !values_option.given && !positions_option.given;
-    if (keys_alone && keys_out_option.given)
-        values = keys;
-    const bool keys_first = keys_alone && !keys_out_option.given;
-    const struct dtype *dtype = positions_option.given ? index
-                                : keys_alone           ? keys->dtype
-                                                       : values->dtype;
-
-    return array_create_vector(ordered, dtype, keys->count) &&
-           create_extra(keys_out, &keys_out_option, keys->dtype, keys->count) &&
-           create_extra(offsets, &offsets_out_option, index, ((int64_t)1 << bits) + 1) &&
-           succeeded(lks_split(job->context, first_bit, bits, keys->view, values->view,
-                               keys_first ? ordered->view : keys_out->array.view,
-                               keys_first ? LKS_NONE : ordered->view, offsets->array.view));
+    const lks_array ordered = job->results[ORDERED].array.view,
+                    keys = job->results[KEYS].array.view;
+    if (values_option.given || positions_option.given)
+        return split_into(job, keys, ordered);
+    return split_into(job, ordered, LKS_NONE) &&
+           (!keys_out_option.given || succeeded(lks_copy(job->context, ordered, keys)));
 }
 
 const struct command split_command = {
