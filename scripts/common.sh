@@ -123,8 +123,9 @@ configure() {
     local again=()
     [[ ! -f $folder/meson-private/coredata.dat ]] || again=(--reconfigure)
     if ! log=$(meson setup "${again[@]}" "${options[@]}" 2>&1); then
-        # A folder that was moved, or made by another Meson, has to start afresh.
-        if ((${#again[@]} == 0)) || ! log=$(meson setup --wipe "${options[@]}" 2>&1); then
+        # Meson stops before its banner if it cannot read the folder's state, which then has to go.
+        if ((${#again[@]} == 0)) || [[ $log == *"The Meson build system"* ]] ||
+            ! log=$(meson setup --wipe "${options[@]}" 2>&1); then
             printf '%s\n' "$log" >&2
             die "Meson could not configure $folder"
         fi
