@@ -172,6 +172,17 @@ Test(contexts, limit_their_threads)
     lks_context_destroy(context);
 }
 
+Test(contexts, never_queue_a_call_on_host_arrays)
+{
+    ASSERT_OK(lks_context_set_stream(NULL, NULL, 0));
+    FOR_EACH_PRIMITIVE(primitive) {
+        struct trial trial = random_trial(primitive, 100000);
+        place_all(&trial, HOST);
+        check(trial);
+    }
+    ASSERT_OK(lks_synchronize(NULL));
+}
+
 struct newcomer {
     bool had_error;
     lks_context_info info;

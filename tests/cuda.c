@@ -183,6 +183,8 @@ Test(cuda, lks_alloc_gives_device_memory_unless_the_backend_is_cpu)
         struct cudaPointerAttributes attributes;
         ASSERT_CUDA(cudaPointerGetAttributes(&attributes, data));
         cr_expect_eq(attributes.type == cudaMemoryTypeDevice, backend != backends, "%s", *backend);
+        if (attributes.type == cudaMemoryTypeDevice)
+            EXPECT_REFUSAL(lks_free(context, (char *)data + 1), "data");
         lks_context_destroy(context);
         ASSERT_OK(lks_free(NULL, data));
     }

@@ -116,6 +116,24 @@ Test(scan, large_ragged_sizes)
     check_large_ragged_sizes(any_scan);
 }
 
+/* A CPU writes such an output past its caches, by stores that need some alignment. */
+Test(scan, outputs_of_many_megabytes)
+{
+    static const struct signature signatures[] = {
+        {LKS_BIT_XOR, LKS_U8, LKS_U8}, {LKS_SUM, LKS_I16, LKS_I16}, {LKS_SUM, LKS_F32, LKS_F32},
+        {LKS_SUM, LKS_F64, LKS_F64},   {LKS_SUM, LKS_U8, LKS_U64},
+    };
+    static const int shifts[] = {16, 48};
+    FOR_EACH(signature, signatures)
+        for (int i = 0; i < COUNT_OF(shifts); i++) {
+            const int width = width_of(signature->out);
+            const int64_t n = ((16 << 20) + random_below(100000)) / width;
+            struct trial trial = scan_trial(*signature, i ? EXCLUSIVE_WITH_TOTAL : INCLUSIVE, n);
+            trial.operands[OUT].data = (char *)new_vector(signature->out, n + 32).data + shifts[i];
+            check(trial);
+        }
+}
+
 /* One special float among many of another, or among ordinary ones. */
 static void check_special_pairs(maker *make, struct signature signature)
 {

@@ -113,16 +113,35 @@ static uint64_t skewed_digit(enum skew skew, int64_t i, int64_t n, int bits)
     }
 }
 
+static struct trial skewed(struct trial trial, enum skew skew)
+{
+    const int64_t n = size_of(&trial.operands[KEYS]);
+    for (int64_t i = 0; i < n; i++)
+        set_bits(&trial.operands[KEYS], i,
+                 skewed_digit(skew, i, n, trial.bits) << trial.first_bit % 64);
+    return trial;
+}
+
 Test(split, skewed_keys)
 {
     for (enum skew skew = ALL_FIRST; skew < SKEWS; skew++)
-        FOR_EACH(bits, digit_sizes) {
-            const int64_t n = ragged_size(18);
-            const struct trial trial =
-                any_digit(with_positions(RANDOM_ENTRY(key_widths)), n, *bits);
-            for (int64_t i = 0; i < n; i++)
-                set_bits(&trial.operands[KEYS], i,
-                         skewed_digit(skew, i, n, trial.bits) << trial.first_bit % 64);
+        FOR_EACH(bits, digit_sizes)
+            check(skewed(
+                any_digit(with_positions(RANDOM_ENTRY(key_widths)), ragged_size(18), *bits), skew));
+}
+
+/* A CPU gathers such outputs in buffers that follow their alignment, and that rare digits leave
+ * half full. */
+Test(split, misaligned_outputs_of_many_megabytes)
+{
+    FOR_EACH(keys, key_widths)
+        FOR_EACH(values, key_widths) {
+            const int widest = width_of(*keys > *values ? *keys : *values);
+            struct trial trial = any_digit(with_values(*keys, *values), ragged_size(22) / widest,
+                                           5 + (int)random_below(5));
+            if (random_below(2))
+                trial = skewed(trial, MOSTLY_ONE);
+            rearrange_all(&trial, 1, MISALIGNED);
             check(trial);
         }
 }
