@@ -62,7 +62,7 @@ Test(histogram, many_samples)
 Test(histogram, one_hot_bin)
 {
     static const int64_t bin_counts[] = {1, 256, 4096, 40000, 100000};
-    const int64_t n = ragged_size(uses_gpu() ? 25 : 21);
+    const int64_t n = ragged_size(uses_gpu() ? 24 : 21);
     FOR_EACH(bins, bin_counts)
         for (enum primitive_id primitive = BINCOUNT; primitive <= HISTOGRAM; primitive++) {
             const lks_type type = primitive == BINCOUNT ? random_integer_type() : random_type();

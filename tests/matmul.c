@@ -245,20 +245,27 @@ Test(matmul, large_tiles_f64)
     check_large_tiles(LKS_F64);
 }
 
-static void check_large_tiles_over_two_panels(lks_type type)
+static void check_two_panels(lks_type type, bool ragged)
 {
     require_gpu_backend();
-    for (int transposes = 0; transposes < 4; transposes++) {
-        check_against_cpu(stored(product(type, 2048, 2048, 4160), transposes, DENSE));
-        check_against_cpu(stored(product(type, 2039, 2043, 4133), transposes, DENSE));
-    }
+    static const struct matmul_shape shapes[] = {{2048, 2048, 4160, 0}, {2039, 2043, 4133, 0}};
+    for (int transposes = 0; transposes < 4; transposes++)
+        check_against_cpu(stored(matmul_trial(type, shapes[ragged]), transposes, DENSE));
 }
 
-Test(matmul, large_tiles_over_two_panels_f32)
+Test(matmul, two_panels_of_full_large_tiles_f32)
 {
-    check_large_tiles_over_two_panels(LKS_F32);
+    check_two_panels(LKS_F32, false);
 }
-Test(matmul, large_tiles_over_two_panels_f64)
+Test(matmul, two_panels_of_full_large_tiles_f64)
 {
-    check_large_tiles_over_two_panels(LKS_F64);
+    check_two_panels(LKS_F64, false);
+}
+Test(matmul, two_panels_of_ragged_large_tiles_f32)
+{
+    check_two_panels(LKS_F32, true);
+}
+Test(matmul, two_panels_of_ragged_large_tiles_f64)
+{
+    check_two_panels(LKS_F64, true);
 }

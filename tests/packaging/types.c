@@ -22,6 +22,13 @@ HAS_TYPE(unsigned long long, LKS_U64);
 HAS_TYPE(float, LKS_F32);
 HAS_TYPE(double, LKS_F64);
 
+/* No compiler may warn that the result is read before it is written. */
+static int copied(int value)
+{
+    int result;
+    return lks_copy(NULL, LKS_SCALAR(&value), LKS_SCALAR(&result)) == LKS_OK ? result : -1;
+}
+
 int main(void)
 {
     const short x[] = {1, 2, 3, 4, 5, 6}, *next = x;
@@ -31,7 +38,6 @@ int main(void)
                        LKS_SCALAR(x).rank == 0 && LKS_NONE.type == 0;
     /* These calls link only if each header declares its functions as C. */
     lks_context_destroy(NULL);
-    const bool linked = lks_type_size(LKS_I16) == 2 && *lks_last_error() == '\0' &&
-                        lks_copy(NULL, matrix, LKS_NONE) == LKS_ERROR_ARGUMENT;
+    const bool linked = lks_type_size(LKS_I16) == 2 && *lks_last_error() == '\0' && copied(7) == 7;
     return right && linked ? 0 : 1;
 }
