@@ -108,6 +108,11 @@ local_archs() {
     (IFS=, && echo "${archs[*]:-90}")
 }
 
+# has_cuda FOLDER: whether a configured build has the CUDA backend.
+has_cuda() {
+    grep -q '\.cu\b' "$1/build.ninja"
+}
+
 # configure FOLDER [MESON OPTION...]: sets up a build folder, whether it is new, used or broken.
 configure() {
     local folder=$1 options=() log
@@ -131,7 +136,7 @@ configure() {
         fi
     fi
 
-    if grep -q '\.cu\b' "$folder/build.ninja"; then
+    if has_cuda "$folder"; then
         say "This build has the CPU and CUDA backends"
     elif have nvcc; then
         say "This build is CPU-only: CUDA is switched off, or nvcc is older than version 12"
