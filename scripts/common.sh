@@ -31,6 +31,7 @@ have() {
     g++) command -v c++ ;;
     libc6-dev) links cc ;;
     ninja-build) command -v ninja ;;
+    llvm) command -v llvm-symbolizer ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     libomp-dev) links clang -fopenmp -include omp.h ;;
     libclang-rt-dev) links clang -fsanitize=address,undefined ;;
