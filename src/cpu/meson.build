@@ -1,0 +1,73 @@
+library_sources += files(
+  'copy.c',
+  'digest.c',
+  'engine.c',
+  'histogram.c',
+  'isa.c',
+  'matmul.c',
+  'reduce.c',
+  'scan.c',
+  'scratch.c',
+  'split.c',
+  'team.c',
+)
+
+# isa.c checks for the features that these flags allow.
+cpu_isas = {'portable': ['-DVECTOR_BYTES=16']}
+if host_machine.cpu_family() == 'x86_64'
+  avx2_flags = ['-mavx2', '-mfma', '-mbmi2']
+  avx512_flags = ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']
+  cpu_isas += {
+    'avx2': ['-DVECTOR_BYTES=32'] + avx2_flags,
+    'avx512': ['-DVECTOR_BYTES=64'] + avx2_flags + avx512_flags,
+  }
+endif
+
+# Each type in C, and the unsigned integer of its width.
+cpu_types = {'f32': ['float', 'uint32_t'], 'f64': ['double', 'uint64_t']}
+foreach bits : ['8', '16', '32', '64']
+  cpu_types += {
+    'i' + bits: [f'int@bits@_t', f'uint@bits@_t'],
+    'u' + bits: [f'uint@bits@_t', f'uint@bits@_t'],
+  }
+endforeach
+
+# The variants of each template, as kernels_tmpl.c lists them. A variant reads the type that its
+# name starts with, and computes in the one that it ends with.
+unsigned_types = ['u8', 'u16', 'u32', 'u64']
+float_types = ['f32', 'f64']
+widenings = [
+  'i8_to_u64', 'u8_to_u64', 'i16_to_u64', 'u16_to_u64', 'i32_to_u64', 'u32_to_u64', 'f32_to_f64',
+]
+cpu_templates = {
+  'reduce': cpu_types.keys() + widenings,
+  'scan': cpu_types.keys() + widenings,
+  'histogram': cpu_types.keys(),
+  'split': unsigned_types,
+  'matmul': float_types,
+  'digest': unsigned_types + float_types,
+}
+
+cpu_parts = []
+foreach isa, isa_args : cpu_isas
+  table_args = [f'-DISA=@isa@', f'-DTABLE=lks_kernels_@isa@', f'-DENGINE_NAME="cpu:@isa@"']
+  cpu_parts += [[f'kernels_@isa@', 'kernels_tmpl.c', table_args]]
+  foreach primitive, variants : cpu_templates
+    foreach variant : variants
+      types = variant.split('_to_')
+      elem = cpu_types[primitive == 'histogram' ? 'f64' : types[-1]] # samples compare as doubles
+      args = isa_args + [f'-DISA=@isa@', f'-DVARIANT=@variant@']
+      args += ['-DINPUT=' + cpu_types[types[0]][0], '-DELEM=' + elem[0], '-DELEM_BITS=' + elem[1]]
+      cpu_parts += [[f'@primitive@_@variant@_@isa@', f'@primitive@_tmpl.c', args]]
+    endforeach
+  endforeach
+endforeach
+
+foreach part : cpu_parts
+  library_parts += static_library(part[0], part[1],
+    c_args: part[2],
+    include_directories: private_include,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+endforeach

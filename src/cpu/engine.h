@@ -1,0 +1,32 @@
+/* The CPU backend's state, and its drivers. A driver knows no element type: it cuts a task into
+ * parts, takes their scratch, and has the team run a kernel on each. */
+#ifndef LKS_CPU_ENGINE_H
+#define LKS_CPU_ENGINE_H
+
+#include "core/backend.h"
+#include "core/error.h"
+#include "cpu/kernels.h"
+#include "cpu/scratch.h"
+#include "cpu/team.h"
+
+struct cpu_engine {
+    struct engine engine;
+    const struct kernels *kernels;
+    struct team team;
+    struct scratch_pool scratch;
+};
+
+LKS_INLINE struct cpu_engine *lks_cpu_of(struct engine *engine)
+{
+    return (struct cpu_engine *)engine;
+}
+
+lks_status lks_cpu_copy(struct engine *engine, const lks_array *in, const lks_array *out);
+lks_status lks_cpu_reduce(struct engine *engine, const struct reduce_task *task);
+lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task);
+lks_status lks_cpu_histogram(struct engine *engine, const struct histogram_task *task);
+lks_status lks_cpu_split(struct engine *engine, const struct split_task *task);
+lks_status lks_cpu_matmul(struct engine *engine, const struct matmul_task *task);
+lks_status lks_cpu_digest(struct engine *engine, const struct digest_task *task);
+
+#endif

@@ -1,0 +1,98 @@
+/* What the drivers ask of an instruction set. A kernel runs on one thread, allocates nothing and
+ * cannot fail. Each comes from the *_tmpl.c file of its primitive. */
+#ifndef LKS_CPU_KERNELS_H
+#define LKS_CPU_KERNELS_H
+
+#include "core/backend.h"
+
+/* Room for one element of any type, in its first bytes. */
+typedef uint64_t any_value;
+
+/* Folds the tree's blocks of in[0..n) onto `start`, largest first. With `start` NULL, that is
+ * their reduction. `out` may be `start`. */
+typedef void reduce_kernel(lks_op op, const void *start, const void *in, int64_t n, void *out);
+
+/* A whole array, or a stretch of one that starts at a multiple of a power of two >= n. */
+struct scan_stretch {
+    lks_op op;
+    bool exclusive;
+    bool stream; /* whether to write past the cache; `out` is then aligned for it */
+    int64_t n;
+    const void *in;
+    void *out;
+    const void *start; /* the reduction of all before it; NULL if there is nothing */
+    const void *end;   /* that up to its end; NULL if folding it onto `start` gives this */
+    void *total;       /* receives that value too, unless NULL */
+    int64_t ahead;     /* while it reads an element, it prefetches the one this much later */
+};
+typedef void scan_kernel(const struct scan_stretch *stretch);
+
+/* Writes the bin of each sample in[0..n), or task->bins if it has none. */
+typedef void histogram_kernel(const struct histogram_task *task, const void *in, int64_t n,
+                              int64_t *bins);
+
+/* One array that a split reorders, for the keys in [begin, end). */
+struct split_move {
+    int64_t begin, end;
+    int width;
+    const void *in; /* NULL stands for positions */
+    void *out;
+    const int64_t *starts; /* per bucket, the place in `out` of its first element from here */
+    int64_t *cursors;      /* room for as many */
+    char *buffers;         /* SPLIT_BUFFER aligned bytes per bucket, or NULL to write directly */
+};
+enum { SPLIT_BUFFER = 128 };
+
+struct split_kernels {
+    /* Adds the keys in [begin, end) to the counts of their buckets. */
+    void (*count)(const struct split_task *task, int64_t begin, int64_t end, int64_t *counts);
+    void (*move)(const struct split_task *task, const struct split_move *move);
+};
+
+/* A block of one matrix C of the batch. */
+struct matmul_block {
+    int64_t matrix, row, column, rows, columns;
+};
+
+struct matmul_kernels {
+    int tile_rows, tile_columns; /* blocks of whole tiles waste no work */
+    int64_t (*scratch_bytes)(int64_t rows, int64_t columns, int64_t k);
+    /* Needs k >= 1. */
+    void (*packed)(const struct matmul_task *task, const struct matmul_block *block, void *scratch);
+    /* For products too small to repay packing. */
+    void (*direct)(const struct matmul_task *task, const struct matmul_block *block);
+};
+
+/* The digest of the elements in [begin, end). */
+typedef uint64_t digest_kernel(const struct digest_task *task, int64_t begin, int64_t end);
+
+struct fold_kernels {
+    reduce_kernel *reduce;
+    scan_kernel *scan;
+};
+
+enum { TYPE_SLOTS = LKS_F64 + 1 };
+
+struct kernels {
+    const char *engine_name;
+    struct fold_kernels fold[TYPE_SLOTS];     /* by lks_kernel_type */
+    struct fold_kernels widening[TYPE_SLOTS]; /* by the input's type */
+    histogram_kernel *histogram[TYPE_SLOTS];
+    const struct split_kernels *split[sizeof(uint64_t) + 1]; /* by the keys' width */
+    const struct matmul_kernels *matmul[TYPE_SLOTS];
+    digest_kernel *digest[TYPE_SLOTS]; /* signed types use the unsigned ones */
+};
+
+LKS_INLINE const struct fold_kernels *lks_fold_kernels(const struct kernels *kernels, lks_op op,
+                                                       lks_type in_type, lks_type out_type)
+{
+    return lks_width(in_type) < lks_width(out_type) ? &kernels->widening[in_type]
+                                                    : &kernels->fold[lks_kernel_type(op, out_type)];
+}
+
+/* lks_primitive_variant_isa, in a file that is compiled per instruction set. */
+#define KERNEL_NAME(primitive, variant) KERNEL_NAME_EXPANDED(primitive, variant, ISA)
+#define KERNEL_NAME_EXPANDED(primitive, variant, isa) KERNEL_NAME_PASTED(primitive, variant, isa)
+#define KERNEL_NAME_PASTED(primitive, variant, isa) lks_##primitive##_##variant##_##isa
+
+#endif

@@ -1,0 +1,41 @@
+/* The table of one instruction set's kernels. Its lists match those in meson.build. */
+#include "cpu/kernels.h"
+
+/* X(enumerator without LKS_, variant, C type of the input) */
+#define UNSIGNED_TYPES(X)                                                                          \
+    X(U8, u8, uint8_t) X(U16, u16, uint16_t) X(U32, u32, uint32_t) X(U64, u64, uint64_t)
+#define WIDENINGS(X)                                                                               \
+    X(I8, i8_to_u64, int8_t)                                                                       \
+    X(U8, u8_to_u64, uint8_t)                                                                      \
+    X(I16, i16_to_u64, int16_t)                                                                    \
+    X(U16, u16_to_u64, uint16_t)                                                                   \
+    X(I32, i32_to_u64, int32_t)                                                                    \
+    X(U32, u32_to_u64, uint32_t)                                                                   \
+    X(F32, f32_to_f64, float)
+
+#define DECLARE(TYPE, variant, type)                                                               \
+    extern reduce_kernel KERNEL_NAME(reduce, variant);                                             \
+    extern scan_kernel KERNEL_NAME(scan, variant);                                                 \
+    extern histogram_kernel KERNEL_NAME(histogram, variant);                                       \
+    extern const struct split_kernels KERNEL_NAME(split, variant);                                 \
+    extern const struct matmul_kernels KERNEL_NAME(matmul, variant);                               \
+    extern digest_kernel KERNEL_NAME(digest, variant);
+LKS_TYPES(DECLARE)
+WIDENINGS(DECLARE)
+
+#define FOLD(TYPE, variant, type)                                                                  \
+    [LKS_##TYPE] = {KERNEL_NAME(reduce, variant), KERNEL_NAME(scan, variant)},
+#define HISTOGRAM(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(histogram, variant),
+#define SPLIT(TYPE, variant, type) [sizeof(type)] = &KERNEL_NAME(split, variant),
+#define MATMUL(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(matmul, variant),
+#define DIGEST(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(digest, variant),
+
+const struct kernels TABLE = {
+    .engine_name = ENGINE_NAME,
+    .fold = {LKS_TYPES(FOLD)},
+    .widening = {WIDENINGS(FOLD)},
+    .histogram = {LKS_TYPES(HISTOGRAM)},
+    .split = {UNSIGNED_TYPES(SPLIT)},
+    .matmul = {LKS_FLOAT_TYPES(MATMUL)},
+    .digest = {UNSIGNED_TYPES(DIGEST) LKS_FLOAT_TYPES(DIGEST)},
+};

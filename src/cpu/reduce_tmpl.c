@@ -1,0 +1,62 @@
+/* Where order matters, whole tiles, then whole vectors, then single elements go into the counter,
+ * each as a block of the tree. Elsewhere a few vectors accumulate side by side. */
+#include "cpu/tree_tmpl.h"
+
+enum { ACCUMULATORS = 4, STEP = ACCUMULATORS * LANES, PREFETCH_BYTES = 4096 };
+
+/* The total of n elements, a multiple of STEP, in no particular order. */
+LKS_INLINE elem accumulate(lks_op op, const input *in, int64_t n)
+{
+    vector totals[ACCUMULATORS];
+    UNROLL
+    for (int j = 0; j < ACCUMULATORS; j++)
+        totals[j] = splat(identity(op));
+    for (int64_t i = 0; i < n; i += STEP) {
+        lks_prefetch(in + i, PREFETCH_BYTES, STEP * sizeof(input));
+        UNROLL
+        for (int64_t j = 0; j < ACCUMULATORS; j++)
+            totals[j] = combine_vectors(op, totals[j], load_input(in + i + j * LANES));
+    }
+    UNROLL
+    for (int j = 1; j < ACCUMULATORS; j++)
+        totals[0] = combine_vectors(op, totals[0], totals[j]);
+    return lanes_total(op, totals[0]);
+}
+
+LKS_INLINE elem reduce(lks_op op, elem start, const input *in, int64_t n)
+{
+    struct counter counter;
+    counter_start(&counter, start);
+    int64_t i = 0;
+    if (order_matters(op)) {
+        for (vector left[TILE_VECTORS]; i + TILE <= n; i += TILE) {
+            lks_prefetch(in + i, PREFETCH_BYTES, TILE * sizeof(input));
+            counter_push(op, &counter, i / TILE, lanes_total(op, tile_up(op, in + i, left)));
+        }
+        for (; i + LANES <= n; i += LANES)
+            counter_push(op, &counter, i / LANES, lanes_total(op, load_input(in + i)));
+    } else if (n >= STEP) {
+        i = n - n % STEP;
+        counter_push(op, &counter, 0, accumulate(op, in, i));
+    }
+    for (; i < n; i++)
+        counter_push(op, &counter, i, (elem)in[i]);
+    return counter.value;
+}
+
+reduce_kernel KERNEL(reduce);
+void KERNEL(reduce)(lks_op op, const void *start, const void *in, int64_t n, void *out)
+{
+    if (n == 0 && !start) {
+        write_value(out, empty_value(op));
+        return;
+    }
+#define CASE(OP)                                                                                   \
+    case OP:                                                                                       \
+        if (serves(OP))                                                                            \
+            write_value(out, reduce(OP, read_value(OP, start), in, n));                            \
+        break;
+    switch (op) {
+        LKS_OPS(CASE)
+    }
+}

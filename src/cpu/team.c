@@ -1,0 +1,79 @@
+#include "cpu/team.h"
+
+#include "core/float_mode.h"
+
+#include <sched.h>
+
+#ifdef _OPENMP
+
+#include <omp.h>
+#include <pthread.h>
+
+/* A child inherits libgomp's pool but not its threads, and would wait for them for ever. */
+static bool forked;
+
+static void note_fork(void)
+{
+    forked = true;
+}
+
+__attribute__((constructor)) static void watch_for_fork(void)
+{
+    if (pthread_atfork(NULL, NULL, note_fork) != 0)
+        forked = true;
+}
+
+int lks_team_size(const struct team *team)
+{
+    if (forked || omp_get_level() > 0)
+        return 1;
+    const int wanted = team->threads > 0 ? team->threads : omp_get_max_threads();
+    return (int)lks_min(lks_min(wanted, omp_get_thread_limit()), LKS_MAX_THREADS);
+}
+
+void lks_team_run(const struct team *team, int parts, part_function *function, void *job)
+{
+    if (parts == 1) {
+        function(job, 0, 1);
+        return;
+    }
+    /* The whole team starts even for fewer parts: libgomp ends the threads that a region leaves
+     * out, and the next region would have to create them again. */
+#pragma omp parallel num_threads(lks_team_size(team))
+    {
+        lks_float_mode mode;
+        lks_float_mode_enter(&mode);
+        for (int part = omp_get_thread_num(); part < parts; part += omp_get_num_threads())
+            function(job, part, parts);
+        lks_float_mode_leave(&mode);
+    }
+}
+
+#else
+
+int lks_team_size(const struct team *team)
+{
+    (void)team;
+    return 1;
+}
+
+void lks_team_run(const struct team *team, int parts, part_function *function, void *job)
+{
+    (void)team;
+    for (int part = 0; part < parts; part++)
+        function(job, part, parts);
+}
+
+#endif
+
+/* The spin lasts a few microseconds. A longer wait means that the other thread needs this core. */
+void lks_wait_for(const atomic_bool *flag)
+{
+    enum { SPINS = 10000 };
+    for (int spins = 0; !atomic_load_explicit(flag, memory_order_acquire);) {
+        if (spins < SPINS)
+            spins++;
+        else
+            sched_yield();
+    }
+}

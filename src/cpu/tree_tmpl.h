@@ -1,0 +1,176 @@
+/* The contract's tree, as reduce and scan share it, at three scales: across the lanes of a vector,
+ * over a tile of vectors, and above those as a binary counter. */
+#ifndef LKS_CPU_TREE_TMPL_H
+#define LKS_CPU_TREE_TMPL_H
+
+#include "cpu/memory.h"
+#include "cpu/vector_tmpl.h"
+
+/* Whether lks_fold_kernels can pick this variant for `op`. The others are not compiled. */
+LKS_INLINE bool serves(lks_op op)
+{
+    if (sizeof(input) < sizeof(elem))
+        return lks_is_arithmetic(op);
+    return is_float() ? !lks_is_bitwise(op) : (elem)-1 > 0 || lks_is_ordering(op);
+}
+
+LKS_INLINE bool order_matters(lks_op op)
+{
+    return is_float() && lks_is_arithmetic(op);
+}
+
+/* The element at `value`, or the identity for NULL. */
+LKS_INLINE elem read_value(lks_op op, const void *value)
+{
+    elem x = identity(op);
+    if (value)
+        memcpy(&x, value, sizeof x);
+    return x;
+}
+
+LKS_INLINE void write_value(void *value, elem x)
+{
+    x = canonical(x);
+    memcpy(value, &x, sizeof x);
+}
+
+/* Across a vector ---------------------------------------------------------------------------- */
+
+enum { LANE_LEVELS = __builtin_ctz(LANES) };
+
+/* Returns the total of v in every lane. siblings[k] receives, for each lane, the total of the
+ * block of 2^k lanes beside its own. Every operator commutes, so both blocks get the same bits. */
+LKS_INLINE vector lanes_up(lks_op op, vector v, vector siblings[LANE_LEVELS])
+{
+    UNROLL
+    for (int k = 0; k < LANE_LEVELS; k++) {
+        siblings[k] = shuffle(v, v, lane_numbers() ^ (elem_bits)(1 << k));
+        v = combine_vectors(op, v, siblings[k]);
+    }
+    return v;
+}
+
+/* The exclusive scan of that vector: each lane folds the blocks to its left onto `start`. */
+LKS_INLINE vector lanes_down(lks_op op, vector start, const vector siblings[LANE_LEVELS])
+{
+    UNROLL
+    for (int k = LANE_LEVELS - 1; k >= 0; k--)
+        start = SELECT((lane_numbers() & (elem_bits)(1 << k)) != 0,
+                       combine_vectors(op, start, siblings[k]), start);
+    return start;
+}
+
+LKS_INLINE elem lanes_total(lks_op op, vector v)
+{
+    vector siblings[LANE_LEVELS];
+    return lanes_up(op, v, siblings)[0];
+}
+
+/* Over a tile ----------------------------------------------------------------------------------
+ *
+ * A tile is a heap of vectors: node i has the children 2i and 2i + 1, and the leaves are the input.
+ * Unzipping two children parts the left operands from the right ones, so that every lane of every
+ * operation does useful work. */
+
+enum {
+    TILE_LEVELS = 4,
+    TILE_VECTORS = 1 << TILE_LEVELS,
+    TILE = TILE_VECTORS * LANES,
+    GROUP = 16 / sizeof(elem), /* the lanes among which shuffles are cheapest */
+};
+
+/* A node unzips pieces of `piece` lanes, within each `span` lanes. The lowest nodes stay inside
+ * groups, which permutes their totals; those above move whole groups, which restores the order. */
+struct zipper {
+    elem_bits piece, span;
+};
+
+LKS_INLINE struct zipper zipper_of(int node)
+{
+    const int block = TILE_VECTORS >> (31 - __builtin_clz((unsigned)node)); /* inputs per total */
+    return (struct zipper){block > GROUP && block <= LANES ? GROUP : 1,
+                           block <= GROUP ? GROUP : LANES};
+}
+
+/* The even (side 0) or odd (side 1) pieces of a, then those of b. */
+LKS_INLINE vector unzip(struct zipper z, vector a, vector b, elem_bits side)
+{
+    const elem_bits half = z.span / 2;
+    const vector_bits lane = lane_numbers(), piece = lane % half / z.piece * 2 + side;
+    const vector_bits source = lane / half % 2 * (elem_bits)LANES;
+    return shuffle(a, b, source + lane / z.span * z.span + piece * z.piece + lane % z.piece);
+}
+
+/* The inverse: a (side 0) or b (side 1), from their even and odd pieces. */
+LKS_INLINE vector zip(struct zipper z, vector even, vector odd, elem_bits side)
+{
+    const elem_bits skip = side * z.span / 2;
+    const vector_bits lane = lane_numbers(), piece = lane % z.span / z.piece / 2;
+    const vector_bits source = lane / z.piece % 2 * (elem_bits)LANES + skip;
+    return shuffle(even, odd, source + lane / z.span * z.span + piece * z.piece + lane % z.piece);
+}
+
+/* Returns the totals of the tile's LANES blocks, and keeps each node's left operands. */
+LKS_INLINE vector tile_up(lks_op op, const input *in, vector left[TILE_VECTORS])
+{
+    vector total[2 * TILE_VECTORS];
+    UNROLL
+    for (int64_t i = 0; i < TILE_VECTORS; i++)
+        total[TILE_VECTORS + i] = load_input(in + i * LANES);
+    UNROLL
+    for (int i = TILE_VECTORS - 1; i > 0; i--) {
+        const vector a = total[2 * i], b = total[2 * i + 1];
+        left[i] = unzip(zipper_of(i), a, b, 0);
+        total[i] = combine_vectors(op, left[i], unzip(zipper_of(i), a, b, 1));
+    }
+    return total[1];
+}
+
+/* Turns the exclusive scan of those totals, in start[1], into that of the tile, in the leaves. */
+LKS_INLINE void tile_down(lks_op op, const vector left[TILE_VECTORS],
+                          vector start[2 * TILE_VECTORS])
+{
+    UNROLL
+    for (int i = 1; i < TILE_VECTORS; i++) {
+        const vector middle = combine_vectors(op, start[i], left[i]);
+        start[2 * i] = zip(zipper_of(i), start[i], middle, 0);
+        start[2 * i + 1] = zip(zipper_of(i), start[i], middle, 1);
+    }
+}
+
+/* Above them --------------------------------------------------------------------------------- */
+
+/* A stack with one block for each binary digit of the elements so far. */
+struct counter {
+    struct {
+        elem total, start; /* of the block, and of all before it */
+    } blocks[64];
+    int depth;
+    elem value; /* the reduction so far */
+};
+
+LKS_INLINE void counter_start(struct counter *counter, elem start)
+{
+    counter->depth = 0;
+    counter->value = start;
+}
+
+/* Takes in the next block, which `index` blocks of its size would precede. */
+LKS_INLINE void counter_push(lks_op op, struct counter *counter, int64_t index, elem total)
+{
+    elem start = counter->value;
+    if (order_matters(op)) {
+        int depth = counter->depth;
+        for (; index & 1; index >>= 1) {
+            depth--;
+            total = combine(op, counter->blocks[depth].total, total);
+            start = counter->blocks[depth].start;
+        }
+        counter->blocks[depth].total = total;
+        counter->blocks[depth].start = start;
+        counter->depth = depth + 1;
+    }
+    counter->value = combine(op, start, total);
+}
+
+#endif
