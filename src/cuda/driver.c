@@ -37,7 +37,8 @@ static void bind_driver(void)
         look_up(library, "cuCtxGetDevice", &driver.current_device) &&
         look_up(library, "cuDevicePrimaryCtxRetain", &driver.retain_primary_context) &&
         look_up(library, "cuCtxPushCurrent_v2", &driver.push_context) &&
-        look_up(library, "cuCtxPopCurrent_v2", &driver.pop_context))
+        look_up(library, "cuCtxPopCurrent_v2", &driver.pop_context) &&
+        look_up(library, "cuFuncSetAttribute", &driver.set_function_attribute))
         atomic_store(&found, &driver);
 }
 

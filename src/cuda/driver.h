@@ -1,5 +1,6 @@
 /* The few driver calls that the runtime API has no harmless twin for. They are looked up in the
- * loaded libcuda, so that nothing links to it. Each returns a CUresult. */
+ * loaded libcuda, so that nothing links to it. Their error codes and attribute numbers are the
+ * runtime's. */
 #ifndef LKS_CUDA_DRIVER_H
 #define LKS_CUDA_DRIVER_H
 
@@ -13,6 +14,7 @@ struct driver {
     int (*retain_primary_context)(void **context, int device);
     int (*push_context)(void *context);
     int (*pop_context)(void **context);
+    int (*set_function_attribute)(void *function, int attribute, int value);
 };
 
 /* NULL until someone has loaded libcuda. */

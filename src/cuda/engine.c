@@ -82,8 +82,20 @@ static lks_status survey(struct gpu *gpu, int device)
                         "this build has no code for CUDA device %d: add %d to cuda-archs", device,
                         gpu->capability);
     /* Code for compute_75 keeps to that GPU's default limit, so that any GPU can test it. */
-    gpu->shared_bytes = (gpu->architecture < 80 ? 48 << 10 : shared_bytes) - (1 << 10);
+    gpu->shared_bytes =
+        (gpu->architecture < 80 ? DEFAULT_SHARED_BYTES : shared_bytes) - STATIC_SHARED_BYTES;
     return status;
+}
+
+/* Through the driver, since cudaFuncSetAttribute clears an error that the caller has yet to read.
+ */
+lks_status lks_cuda_allow_shared(const struct gpu *gpu, const void *kernel)
+{
+    cudaFunction_t function;
+    LKS_TRY(lks_cuda_check(cudaGetFuncBySymbol(&function, kernel), "load a kernel"));
+    const int result = lks_cuda_driver()->set_function_attribute(
+        function, cudaFuncAttributeMaxDynamicSharedMemorySize, gpu->shared_bytes);
+    return lks_cuda_check((cudaError_t)result, "reserve shared memory");
 }
 
 static lks_status create_pool(struct gpu *gpu, int device)
@@ -133,7 +145,6 @@ static lks_status make_current(struct cuda_engine *cuda, int *device)
     int result = *context ? 0 : driver->retain_primary_context(context, *device);
     if (result == 0)
         result = driver->push_context(*context);
-    /* The driver's error codes are the runtime's. */
     return lks_cuda_check((cudaError_t)result, "open the device");
 }
 

@@ -15,10 +15,10 @@ struct gpu {
     int multiprocessors;
     int capability;   /* of the device: 90 for 9.0 */
     int architecture; /* that the code running on it was compiled for: 75 for compute_75 */
-    int shared_bytes; /* of dynamic shared memory for a block; 1 KiB more may be static */
+    int shared_bytes; /* of dynamic shared memory for a block; STATIC_SHARED_BYTES come on top */
 };
 
-enum { MAX_SCRATCH_BLOCKS = 32 };
+enum { MAX_SCRATCH_BLOCKS = 32, STATIC_SHARED_BYTES = 1 << 10, DEFAULT_SHARED_BYTES = 48 << 10 };
 
 struct cuda_engine {
     struct engine base;
@@ -37,6 +37,9 @@ LKS_BEGIN_C
 
 /* Turns a CUDA call's own result into a status. The runtime's last error may be the caller's. */
 lks_status lks_cuda_check(cudaError_t error, const char *action);
+
+/* Lets a kernel have all of a block's shared memory on the current device. */
+lks_status lks_cuda_allow_shared(const struct gpu *gpu, const void *kernel);
 
 /* The architecture of the code that the current device would run. */
 cudaError_t lks_cuda_probe(int *architecture);

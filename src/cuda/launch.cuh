@@ -1,4 +1,4 @@
-// The host side of a kernel: scratch and launches on the call's stream.
+// Scratch and kernel launches on the call's stream.
 #pragma once
 
 #include "cuda/engine.h"
@@ -46,12 +46,8 @@ public:
         if (grid.blocks > INT32_MAX)
             return LKS_REFUSE("the operands need %lld blocks, more than a GPU launch has",
                               (long long)grid.blocks);
-        // The limit is shared by all threads, so each sets the same one.
-        if (grid.shared_bytes > 47 << 10)
-            LKS_TRY(lks_cuda_check(cudaFuncSetAttribute(kernel,
-                                                        cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                                        gpu().shared_bytes),
-                                   "reserve shared memory"));
+        if (grid.shared_bytes + STATIC_SHARED_BYTES > DEFAULT_SHARED_BYTES)
+            LKS_TRY(lks_cuda_allow_shared(&gpu(), reinterpret_cast<const void *>(kernel)));
         cudaLaunchConfig_t config = {};
         config.gridDim = dim3(grid.blocks);
         config.blockDim = dim3(grid.threads);

@@ -75,8 +75,7 @@ public:
         const auto digit = [](unsigned index, int level) {
             return int(index >> kDigitBits * level) % kLanes;
         };
-        const auto slot = [&](int level) -> Slot<T> &
-        {
+        const auto slot = [&](int level) -> Slot<T> & {
             return slots[first[level] + (tile >> kDigitBits * level) / kLanes * kLanes + lane];
         };
 

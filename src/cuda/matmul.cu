@@ -10,8 +10,8 @@ namespace
 using SmallSingle = FmaTile<float, 2, 2, 4, 8, 16, 3>;
 using LargeSingle = FmaTile<float, 2, 4, 8, 16, 16, 3>;
 using SmallDouble = FmaTile<double, 2, 2, 4, 8, 8, 3>;
-using SmallTensor = TensorTile<2, 2, 32, 32, 16, 3, 4>;
-using LargeTensor = TensorTile<2, 4, 64, 32, 16, 4, 4>;
+using SmallTensor = TensorTile<2, 2, 32, 32, 16, 3>;
+using LargeTensor = TensorTile<2, 4, 64, 32, 32, 3>;
 
 #ifdef __CUDA_ARCH__
 constexpr int kCompiledFor = __CUDA_ARCH__ / 10;

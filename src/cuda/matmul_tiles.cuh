@@ -65,19 +65,19 @@ struct FmaTile {
 
 // On Hopper's FP64 tensor cores, which compute exactly that chain. A warp has ROWS x COLUMNS
 // outputs in blocks of 16 x 8.
-template <int WARP_ROWS, int WARP_COLUMNS, int ROWS, int COLUMNS, int DEPTH, int STAGES, int K>
+template <int WARP_ROWS, int WARP_COLUMNS, int ROWS, int COLUMNS, int DEPTH, int STAGES>
 struct TensorTile {
     using Value = double;
     static constexpr int kRows = WARP_ROWS * ROWS, kColumns = WARP_COLUMNS * COLUMNS;
     static constexpr int kThreads = WARP_ROWS * WARP_COLUMNS * kLanes;
-    static constexpr int kDepth = DEPTH, kSlices = DEPTH / K, kStages = STAGES;
+    static constexpr int kDepth = DEPTH, kSlices = DEPTH / 4, kStages = STAGES;
     static constexpr int kArchitecture = 90;
 
     template <int OUTER, bool K_INNER>
     using SlabFor = Slab<double, OUTER, DEPTH, K_INNER>;
 
     struct Fragments {
-        double a[ROWS / 16][K / 2], b[COLUMNS / 8][K / 4];
+        double a[ROWS / 8], b[COLUMNS / 8];
     };
 
     double sums[ROWS / 16][COLUMNS / 8][4];
@@ -87,16 +87,13 @@ struct TensorTile {
     template <class A, class B>
     __device__ void read(A &a, B &b, int slice, Fragments &fragments) const
     {
+        const int k = 4 * slice + member;
 #pragma unroll
-        for (int q = 0; q < K / 4; q++) {
-            const int k = slice * K + 4 * q + member;
+        for (int i = 0; i < ROWS / 8; i++)
+            fragments.a[i] = a.at(row + 8 * i + group, k);
 #pragma unroll
-            for (int i = 0; i < ROWS / 8; i++)
-                fragments.a[i / 2][2 * q + i % 2] = a.at(row + 8 * i + group, k);
-#pragma unroll
-            for (int j = 0; j < COLUMNS / 8; j++)
-                fragments.b[j][q] = b.at(column + 8 * j + group, k);
-        }
+        for (int j = 0; j < COLUMNS / 8; j++)
+            fragments.b[j] = b.at(column + 8 * j + group, k);
     }
 
     __device__ void multiply(const Fragments &fragments)
@@ -106,17 +103,10 @@ struct TensorTile {
 #pragma unroll
             for (int j = 0; j < COLUMNS / 8; j++) {
                 double *sum = sums[i][j];
-                const double *a = fragments.a[i], *b = fragments.b[j];
-                if constexpr (K == 4)
-                    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
-                        "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-                        : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
-                        : "d"(a[0]), "d"(a[1]), "d"(b[0]));
-                else
-                    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
-                        "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-                        : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
-                        : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+                asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
+                    "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+                    : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
+                    : "d"(fragments.a[2 * i]), "d"(fragments.a[2 * i + 1]), "d"(fragments.b[j]));
             }
     }
 

@@ -1,6 +1,5 @@
-// Reduce. A full tile is a node of the tree, so one kernel turns tiles into their nodes, and if
-// those are many, tiles of nodes into theirs. One block then folds what each level left over, from
-// the top level down.
+// Reduce, in one launch. A full tile is a node of the tree, so each block turns one into its node.
+// The block that finishes last then folds the nodes, and the elements behind the last full tile.
 #include "cuda/launch.cuh"
 #include "cuda/memory.cuh"
 #include "cuda/tree.cuh"
@@ -8,18 +7,16 @@
 namespace
 {
 
-constexpr int kTile = 16384, kTileThreads = 512;
-constexpr int kFoldLimit = kLanes * kLanes * kLanes, kFoldThreads = kLanes * kLanes;
-constexpr int kNodeLevels = 2; // enough for 2^43 elements
+constexpr int kWarps = 16, kThreads = kWarps * kLanes, kTile = kThreads * kLanes;
 
+// The node over a full tile, in thread 0.
 template <class Op, class In, class T = typename Op::Value>
-__global__ __launch_bounds__(kTileThreads) void reduce_tiles(const In *x, T *nodes)
+__device__ T node_of_tile(const In *x)
 {
-    constexpr int V = Vector<In>::kSize, kRows = kTile / kTileThreads / V;
-    constexpr int kWarps = kTileThreads / kLanes;
+    constexpr int V = Vector<In>::kSize, kRows = kTile / kThreads / V;
     __shared__ T warp_nodes[kWarps];
 
-    x += int64_t(blockIdx.x) * kTile + (warp_id() * kRows * kLanes + lane_id()) * V;
+    x += (warp_id() * kRows * kLanes + lane_id()) * V;
     T rows[kRows];
     if (is_vector_aligned(x)) {
 #pragma unroll
@@ -34,30 +31,40 @@ __global__ __launch_bounds__(kTileThreads) void reduce_tiles(const In *x, T *nod
     if (lane_id() == 0)
         warp_nodes[warp_id()] = warp.total;
     __syncthreads();
-    if (threadIdx.x == 0)
-        nodes[blockIdx.x] = node_of<Op, kWarps>(warp_nodes);
+    return threadIdx.x == 0 ? node_of<Op, kWarps>(warp_nodes) : T();
 }
 
-// Continues a prefix over x[0..n), n < kFoldLimit. The three base-32 digits of n pick a warp, a row
-// of that warp, and a lane of that row. What lies past n enters no node that is used.
+// Continues a prefix over x[0..n), n <= kTile, which other blocks may have written. Thread r takes
+// the node over row r of 32 values, so the base-32 digits of n pick a warp, a lane of that warp,
+// and a value in the ragged row. What lies past n enters no node that is used. It is out of line
+// because four copies are slow to compile.
 template <class Op, class In, class T = typename Op::Value>
-__device__ T fold(T prefix, const In *x, int n)
+__device__ __noinline__ T fold(T prefix, const In *x, int n)
 {
-    __shared__ T warp_nodes[kLanes], result;
+    constexpr int kInFlight = 8; // rows
+    __shared__ T row_nodes[kThreads], warp_nodes[kWarps], result;
     if (n == 0)
         return prefix;
-    const auto row = [&](int r) {
-        const int i = (warp_id() * kLanes + r) * kLanes + lane_id();
-        return i < n ? T(x[i]) : T();
+    const auto value = [&](int row) {
+        const int i = row * kLanes + lane_id();
+        return i < n ? T(__ldcg(x + i)) : T();
     };
-    const int last_warp = n / kFoldThreads, last_row = n / kLanes % kLanes;
-    const LaneTree<Op> rows(warp_id() <= last_warp ? node_of_row<Op, kLanes>(row) : T());
-    if (lane_id() == 0)
-        warp_nodes[warp_id()] = rows.total;
+    const int rows = n / kLanes, last_warp = rows / kLanes;
+    const T ragged = value(rows);
+#pragma unroll 1
+    for (int first = warp_id() * kInFlight; first < rows; first += kWarps * kInFlight) {
+        const T node = node_of_row<Op, kInFlight>([&](int r) { return value(first + r); });
+        if (lane_id() < kInFlight)
+            row_nodes[first + lane_id()] = node;
+    }
     __syncthreads();
-    if (warp_id() == last_warp) {
-        prefix = LaneTree<Op>(warp_nodes[lane_id()]).prefix_at(prefix, last_warp);
-        prefix = LaneTree<Op>(row(last_row)).prefix(rows.prefix_at(prefix, last_row));
+    const LaneTree<Op> lanes(row_nodes[threadIdx.x]);
+    if (lane_id() == 0)
+        warp_nodes[warp_id()] = lanes.total;
+    __syncthreads();
+    if (warp_id() == last_warp % kWarps) {
+        prefix = LaneTree<Op>(warp_nodes[lane_id() % kWarps]).prefix_at(prefix, last_warp);
+        prefix = LaneTree<Op>(ragged).prefix(lanes.prefix_at(prefix, rows % kLanes));
         if (lane_id() == n % kLanes)
             result = prefix;
     }
@@ -65,55 +72,71 @@ __device__ T fold(T prefix, const In *x, int n)
     return result;
 }
 
-template <class T>
-struct Rest {
-    const T *data;
-    int n;
-};
-
-template <class T>
-struct NodeRests {
-    Rest<T> level[kNodeLevels];
-};
-
-template <class Op, class In, class T = typename Op::Value>
-__global__
-__launch_bounds__(kFoldThreads) void reduce_rests(const __grid_constant__ NodeRests<T> nodes,
-                                                  Rest<In> elements, T start, T *out)
+// Adds 1 and returns the old count. What earlier callers wrote before their call is then visible.
+__device__ unsigned count_in(unsigned *counter)
 {
-#pragma unroll 1
-    for (int level = kNodeLevels - 1; level >= 0; level--)
-        start = fold<Op>(start, nodes.level[level].data, nodes.level[level].n);
-    start = fold<Op>(start, elements.data, elements.n);
-    if (threadIdx.x == 0)
-        *out = Element<T>::canonical(start);
+    unsigned old;
+    asm volatile("atom.acq_rel.gpu.global.add.u32 %0, [%1], 1;"
+                 : "=r"(old)
+                 : "l"(counter)
+                 : "memory");
+    return old;
 }
 
-// Reduces the full tiles of x[0..*n), unless one block can fold it all. *nodes and *n become the
-// next level.
-template <class Op, class In, class T>
-lks_status climb(const Queue &queue, const In *x, int64_t *n, T **nodes, Rest<In> *rest)
+// S(count) of the nodes. Their own full tiles come first, and the nodes over those replace them.
+template <class Op, class T>
+__device__ T fold_nodes(T *nodes, int count)
 {
-    const int64_t tiles = *n < kFoldLimit ? 0 : *n / kTile;
-    *rest = {x + tiles * kTile, int(*n - tiles * kTile)};
-    *n = tiles;
-    if (tiles == 0)
-        return LKS_OK;
-    LKS_TRY(queue.take(tiles, nodes));
-    return queue.launch(reduce_tiles<Op, In>, {tiles, kTileThreads}, x, *nodes);
+    const int tiles = count / kTile;
+    T prefix = Op::identity();
+#pragma unroll 1
+    for (int i = 0; i < tiles; i++) {
+        const T node = fold<Op>(prefix, nodes + i * kTile, kTile);
+        if (threadIdx.x == 0)
+            nodes[i] = node;
+        __syncthreads();
+    }
+    prefix = fold<Op>(prefix, nodes, tiles);
+    return fold<Op>(prefix, nodes + tiles * kTile, count % kTile);
+}
+
+template <class Op, class In, class T = typename Op::Value>
+__global__ __launch_bounds__(kThreads, 2) void reduce_tiles(const In *x, int64_t n, T *nodes,
+                                                            unsigned *finished, T *out)
+{
+    T prefix = n > 0 ? Op::identity() : Op::empty();
+    if (nodes) {
+        const T node = node_of_tile<Op>(x + int64_t(blockIdx.x) * kTile);
+        bool is_last = false;
+        if (threadIdx.x == 0) {
+            nodes[blockIdx.x] = node;
+            is_last = count_in(finished) == gridDim.x - 1;
+        }
+        if (!__syncthreads_or(is_last))
+            return;
+        prefix = fold_nodes<Op>(nodes, gridDim.x);
+        x += n - n % kTile;
+        n %= kTile;
+    }
+    prefix = fold<Op>(prefix, x, n);
+    if (threadIdx.x == 0)
+        *out = Element<T>::canonical(prefix);
 }
 
 template <class Op, class In, class T = typename Op::Value>
 lks_status reduce(const Queue &queue, const In *x, int64_t n, T *out)
 {
-    const T start = n > 0 ? Op::identity() : Op::empty();
+    const int64_t tiles = lks_max(n / kTile, 1);
+    if (tiles >= int64_t(kTile) * kTile)
+        return LKS_REFUSE("in has %lld elements, too many for a GPU", (long long)n);
+    unsigned *finished = nullptr;
     T *nodes = nullptr;
-    Rest<In> elements;
-    NodeRests<T> rests;
-    LKS_TRY(climb<Op>(queue, x, &n, &nodes, &elements));
-    for (Rest<T> &rest : rests.level)
-        LKS_TRY(climb<Op>(queue, nodes, &n, &nodes, &rest));
-    return queue.launch(reduce_rests<Op, In>, {1, kFoldThreads}, rests, elements, start, out);
+    if (n > kTile) { // one block of scratch, with the counter on a cache line of its own
+        LKS_TRY(queue.take(kLanes + lks_divide_up(tiles * sizeof(T), sizeof *finished), &finished));
+        LKS_TRY(queue.zero(finished, 1));
+        nodes = reinterpret_cast<T *>(finished + kLanes);
+    }
+    return queue.launch(reduce_tiles<Op, In>, {tiles, kThreads}, x, n, nodes, finished, out);
 }
 
 } // namespace

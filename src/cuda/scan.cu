@@ -11,9 +11,9 @@ namespace
 
 constexpr int kWarps = 4, kThreads = kWarps * kLanes;
 
-// A later tile is fetched into L2 while this one waits, which keeps DRAM busy. On an H100, 16 MiB
-// ahead is worse than no prefetch.
-constexpr int kPrefetchBytes = 8 << 20;
+// A later tile is fetched into L2 while this one waits, which keeps DRAM busy. On an H100, 12 MiB
+// ahead costs a fifth more time than 4.
+constexpr int kPrefetchBytes = 4 << 20;
 
 // A warp's part of the tile.
 template <class T>

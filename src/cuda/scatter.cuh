@@ -9,7 +9,7 @@
 #include "cuda/tree.cuh"
 
 constexpr int kPassBits = 8, kBuckets = 1 << kPassBits;
-constexpr int kSplitThreads = 512, kSplitWarps = kSplitThreads / kLanes;
+constexpr int kSplitThreads = 256, kSplitWarps = kSplitThreads / kLanes;
 
 struct Digit {
     int first_bit, bits;
@@ -30,7 +30,7 @@ struct NoValue {
 template <class Key, class Value>
 struct Pass {
     static constexpr int kWidth = sizeof(Key) > sizeof(Value) ? sizeof(Key) : sizeof(Value);
-    static constexpr int kItems = kWidth == 8 ? 8 : 16; // of a thread
+    static constexpr int kItems = kWidth == 8 ? 16 : 32; // of a thread
     static constexpr int kTile = kSplitThreads * kItems;
 
     Digit digit;
