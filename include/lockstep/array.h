@@ -36,14 +36,22 @@ typedef struct {
 } lks_array;
 
 /* Contiguous views that take their type from the pointer, const or not; bool counts as LKS_U8.
- * A matrix is row-major. The cast tells compilers that the memory may be written. */
-#define LKS_SCALAR(data) lks_scalar((void *)(data), LKS_TYPE_OF(data))
-#define LKS_VECTOR(data, n) lks_vector((void *)(data), LKS_TYPE_OF(data), (int64_t)(n))
+ * A matrix is row-major. */
+#define LKS_SCALAR(data) lks_scalar(LKS_DATA_(data), LKS_TYPE_OF(data))
+#define LKS_VECTOR(data, n) lks_vector(LKS_DATA_(data), LKS_TYPE_OF(data), (int64_t)(n))
 #define LKS_MATRIX(data, rows, columns)                                                            \
-    lks_matrix((void *)(data), LKS_TYPE_OF(data), (int64_t)(rows), (int64_t)(columns))
+    lks_matrix(LKS_DATA_(data), LKS_TYPE_OF(data), (int64_t)(rows), (int64_t)(columns))
 #define LKS_NONE lks_scalar(NULL, 0)
 
-/* The same, for a type that is known only at run time. */
+/* Compilers take a pointer passed as const for one that is only read, and would warn that an output
+ * is uninitialised. */
+#define LKS_DATA_(data) lks_writable_((void *)(data))
+static inline void *lks_writable_(void *data)
+{
+    return data;
+}
+
+/* The same views, for a type that is known only at run time. */
 static inline lks_array lks_scalar(const void *data, int32_t type)
 {
     lks_array view = {(void *)data, type, 0, {0}, {0}};
