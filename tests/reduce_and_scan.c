@@ -129,7 +129,7 @@ Test(scan, outputs_of_many_megabytes)
             const int width = width_of(signature->out);
             const int64_t n = ((16 << 20) + random_below(100000)) / width;
             struct trial trial = scan_trial(*signature, i ? EXCLUSIVE_WITH_TOTAL : INCLUSIVE, n);
-            trial.operands[OUT].data = (char *)new_vector(signature->out, n + 32).data + shifts[i];
+            trial.operands[OUT].data = (char *)new_vector(signature->out, n + 64).data + shifts[i];
             check(trial);
         }
 }
