@@ -21,6 +21,12 @@ LKS_INLINE struct cpu_engine *lks_cpu_of(struct engine *engine)
     return (struct cpu_engine *)engine;
 }
 
+/* The largest power of two that is not above n >= 1. */
+LKS_INLINE int64_t lks_top_bit(int64_t n)
+{
+    return (int64_t)1 << (63 - __builtin_clzll((uint64_t)n));
+}
+
 lks_status lks_cpu_copy(struct engine *engine, const lks_array *in, const lks_array *out);
 lks_status lks_cpu_reduce(struct engine *engine, const struct reduce_task *task);
 lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task);

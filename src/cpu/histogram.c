@@ -6,12 +6,14 @@
  * that stand in for a strip's hot bin. Bytes are counted by value, and only the 256 values are
  * binned. Samples too few to repay a table go straight into the output. */
 #include "cpu/engine.h"
+#include "cpu/memory.h"
 
 enum {
     STRIP = 256,
-    COPIES = 8,
+    COPIES = 4,
+    SPARES = 8,
     BYTE_VALUES = 256,
-    COPIED_BINS = 1024,      /* up to here, all the copies fit in the first-level cache */
+    COPY_SIZE = 1040,        /* in counters; all copies fit in the first-level cache, out of step */
     CACHED_BINS = 256 << 10, /* past here, tables cost real memory ... */
     LARGE_TABLES = 8,        /* ... so there are at most this many */
     GRAIN = 16 << 10,        /* in samples */
@@ -25,7 +27,7 @@ struct histogram_job {
     const char *in;
     int64_t n;
     bool by_value;
-    int tables, copies; /* the copies of a counter are neighbours */
+    int tables, copies;
     int64_t table_size; /* in counters */
     uint32_t *counters;
 };
@@ -33,35 +35,42 @@ struct histogram_job {
 static void count_bytes(const uint8_t *in, int64_t n, uint32_t *table)
 {
     int64_t i = 0;
-    for (; i + COPIES <= n; i += COPIES)
-        for (int copy = 0; copy < COPIES; copy++)
-            table[(size_t)in[i + copy] * COPIES + copy]++;
+    for (; i + CACHE_LINE <= n; i += CACHE_LINE) {
+        lks_prefetch(in + i, PREFETCH_BYTES, 1);
+        UNROLL
+        for (int j = 0; j < CACHE_LINE; j++)
+            (table + j % COPIES * COPY_SIZE)[in[i + j]]++;
+    }
     for (; i < n; i++)
-        table[(size_t)in[i] * COPIES]++;
+        table[in[i]]++;
 }
 
 LKS_INLINE void count_strip(const int64_t *bins, int64_t n, uint32_t *table, int copies)
 {
+    enum { STEP = 4 * COPIES };
     int64_t i = 0;
-    for (; i + COPIES <= n; i += COPIES)
-        for (int j = 0; j < COPIES; j++)
-            table[bins[i + j] * copies + j % copies]++;
+    for (; i + STEP <= n; i += STEP) {
+        UNROLL
+        for (int j = 0; j < STEP; j++)
+            (table + j % copies * COPY_SIZE)[bins[i + j]]++;
+    }
     for (; i < n; i++)
-        table[bins[i] * copies]++;
+        table[bins[i]]++;
 }
 
-/* Counts into a table without copies, which has COPIES spare counters from `spare` on. */
-static void count_strip_with_spares(int64_t *bins, int64_t n, uint32_t *table, int64_t spare)
+/* Counts into a table without copies, which has SPARES more counters from `spare` on. */
+static void count_strip_with_spares(const int64_t *bins, int64_t n, uint32_t *table, int64_t spare)
 {
     const int64_t hot = bins[n / 2];
     if (hot != bins[0] && hot != bins[n - 1]) {
         count_strip(bins, n, table, 1);
         return;
     }
-    for (int64_t i = 0; i < n; i++)
-        bins[i] = bins[i] == hot ? spare + (i & (COPIES - 1)) : bins[i];
-    count_strip(bins, n, table, 1);
-    for (int j = 0; j < COPIES; j++) {
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t stand_in = spare + (i & (SPARES - 1));
+        table[bins[i] == hot ? stand_in : bins[i]]++;
+    }
+    for (int j = 0; j < SPARES; j++) {
         table[hot] += table[spare + j];
         table[spare + j] = 0;
     }
@@ -93,7 +102,7 @@ static int64_t total_of(const struct histogram_job *job, int64_t entry)
     int64_t total = 0;
     for (int table = 0; table < job->tables; table++)
         for (int copy = 0; copy < job->copies; copy++)
-            total += job->counters[table * job->table_size + entry * job->copies + copy];
+            total += job->counters[table * job->table_size + copy * COPY_SIZE + entry];
     return total;
 }
 
@@ -149,9 +158,10 @@ lks_status lks_cpu_histogram(struct engine *engine, const struct histogram_task 
     };
     /* One more entry takes the samples that have no bin. */
     const int64_t entries = job.by_value ? BYTE_VALUES : task->bins + 1;
-    job.copies = entries <= COPIED_BINS + 1 ? COPIES : 1;
-    job.table_size = lks_whole_lines((entries * job.copies + COPIES) * 4) / 4;
-    if (task->n < lks_max(job.table_size, STRIP)) {
+    job.copies = entries <= COPY_SIZE ? COPIES : 1;
+    job.table_size =
+        job.copies > 1 ? COPIES * COPY_SIZE : lks_whole_lines((entries + SPARES) * 4) / 4;
+    if (task->n < job.table_size) {
         lks_team_run(team, lks_team_parts(team, task->bins, MERGE_GRAIN), clear_part, &job);
         count_directly(&job);
         return LKS_OK;

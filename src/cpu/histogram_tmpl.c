@@ -6,19 +6,17 @@
 #include "cpu/memory.h"
 #include "cpu/vector_tmpl.h"
 
-enum { PREFETCH_BYTES = 4096 };
-
 LKS_INLINE vector find_even_bins(const struct even_bins *even, vector x)
 {
     /* Adding 2^52 rounds a place to an integer, and leaves that in the low bits. */
     const vector shift = splat(0x1p52), last = splat((double)(even->count - 1));
     const vector place = (x - even->lo) * even->scale;
-    const vector nearest = SELECT(place < last, place, last) + shift;
+    const vector nearest = lesser(place, last) + shift;
     const vector edge = (nearest - shift) * even->step + even->lo;
-    const vector below = SELECT(x < edge, nearest - 1, nearest);
-    const vector none = last + 1 + shift;
-    const vector bin = SELECT(x <= even->hi, SELECT(x >= even->lo, below, none), none);
-    return (vector)((vector_bits)bin ^ (vector_bits)shift);
+    /* A comparison that holds is -1. */
+    const vector_bits bin = ((vector_bits)nearest ^ (vector_bits)shift) + (vector_bits)(x < edge);
+    const vector inside = lesser(greater(x, splat(even->lo)), splat(even->hi));
+    return SELECT(x == inside, (vector)bin, splat(from_bits((uint64_t)even->count)));
 }
 
 static void find_bins(const struct even_bins even, const input *in, int64_t n, int64_t *bins)

@@ -9,8 +9,11 @@
 typedef uint64_t any_value;
 
 /* Folds the tree's blocks of in[0..n) onto `start`, largest first. With `start` NULL, that is
- * their reduction. `out` may be `start`. */
-typedef void reduce_kernel(lks_op op, const void *start, const void *in, int64_t n, void *out);
+ * their reduction. `out` may be `start`. `notes` is NULL, or has room for n / ELEMENTS_PER_NOTE
+ * subtotals, which spare a scan of the same elements some work. */
+typedef void reduce_kernel(lks_op op, const void *start, const void *in, int64_t n, void *out,
+                           void *notes);
+enum { ELEMENTS_PER_NOTE = 16 };
 
 /* A whole array, or a stretch of one that starts at a multiple of a power of two >= n. */
 struct scan_stretch {
@@ -22,6 +25,7 @@ struct scan_stretch {
     void *out;
     const void *start; /* the reduction of all before it; NULL if there is nothing */
     const void *end;   /* that up to its end; NULL if folding it onto `start` gives this */
+    const void *notes; /* from its reduction, or NULL */
     void *total;       /* receives that value too, unless NULL */
     int64_t ahead;     /* while it reads an element, it prefetches the one this much later */
 };
@@ -89,6 +93,13 @@ LKS_INLINE const struct fold_kernels *lks_fold_kernels(const struct kernels *ker
     return lks_width(in_type) < lks_width(out_type) ? &kernels->widening[in_type]
                                                     : &kernels->fold[lks_kernel_type(op, out_type)];
 }
+
+/* Unrolls a short loop of constant length, so that its arrays can live in registers. */
+#ifdef __clang__
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("GCC unroll 64")
+#endif
 
 /* lks_primitive_variant_isa, in a file that is compiled per instruction set. */
 #define KERNEL_NAME(primitive, variant) KERNEL_NAME_EXPANDED(primitive, variant, ISA)

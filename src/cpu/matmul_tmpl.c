@@ -8,26 +8,6 @@
 #include "cpu/memory.h"
 #include "cpu/vector_tmpl.h"
 
-#include <math.h>
-
-/* Without the instruction, the C library still rounds once. */
-LKS_INLINE elem fused(elem a, elem b, elem c)
-{
-    return _Generic(a, float : fmaf, default : fma)(a, b, c);
-}
-
-#if defined __x86_64__ && VECTOR_BYTES > 16
-#include "cpu/x86/fma_tmpl.h"
-#else
-LKS_INLINE vector fused_vectors(vector a, vector b, vector c)
-{
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        c[i] = fused(a[i], b[i], c[i]);
-    return c;
-}
-#endif
-
 /* A tile takes three quarters of the registers: 32 with AVX-512, else 16. */
 enum {
     TILE_ROWS = VECTOR_BYTES == 64 ? 12 : 6,
@@ -143,7 +123,9 @@ static void multiply_strips(const elem *a, const elem *b, int64_t depth, bool re
     UNROLL
     for (int64_t i = 0; i < TILE / LANES; i++)
         tile[i] = resume ? load(sums + i * LANES) : splat(0);
+    lks_prefetch(sums + TILE, 0, TILE * sizeof(elem));
     for (int64_t k = 0; k < depth; k++, a += TILE_ROWS, b += TILE_COLUMNS) {
+        lks_prefetch_far(a, depth * TILE_ROWS * (int64_t)sizeof(elem)); /* the next strip */
         UNROLL
         for (int64_t i = 0; i < TILE / LANES; i++)
             tile[i] = fused_vectors(splat(a[i / ROW_VECTORS]), load(b + i % ROW_VECTORS * LANES),
@@ -211,6 +193,9 @@ static void KERNEL(matmul_packed)(const struct matmul_task *task, const struct m
             pack(b, lines_from(p.b, band, k), columns, depth, TILE_COLUMNS);
             for (int64_t i = 0; i < p.rows; i += TILE_ROWS) {
                 for (int64_t j = 0; j < columns; j += TILE_COLUMNS, sums += at.tile_step) {
+                    for (int64_t row = i; ends_panel && row < lks_min(i + TILE_ROWS, p.rows); row++)
+                        lks_prefetch(p.c + row * p.c_stride + band + j, 0,
+                                     TILE_COLUMNS * sizeof(elem));
                     multiply_strips(a + i * depth, b + j * depth, depth, resume, sums);
                     if (ends_panel)
                         update(&p, i, band + j, sums);

@@ -10,15 +10,28 @@
 #endif
 
 enum {
+    PREFETCH_BYTES = 4096,   /* how far a loop over an array looks ahead */
     STREAM_ALIGNMENT = 16,   /* no more than malloc gives */
     STREAM_BYTES = 16 << 20, /* a smaller output is worth keeping in the cache */
 };
 
-/* Asks for the `bytes` that lie `offset` bytes from `base`, which may be outside any array. */
+/* An address to prefetch, which unlike a sum of pointers may lie outside any array. */
+LKS_INLINE const void *lks_beyond(const void *base, int64_t offset)
+{
+    return (const void *)((uintptr_t)base + (uintptr_t)offset); /* NOLINT(performance-no-int-*) */
+}
+
+/* Asks for the `bytes` that lie `offset` bytes from `base`. */
 LKS_INLINE void lks_prefetch(const void *base, int64_t offset, int64_t bytes)
 {
-    for (int64_t i = 0; i < bytes; i += CACHE_LINE) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)(offset + i)));
+    for (int64_t i = 0; i < bytes; i += CACHE_LINE)
+        __builtin_prefetch(lks_beyond(base, offset + i));
+}
+
+/* Asks for one line, and only as far as the second-level cache. */
+LKS_INLINE void lks_prefetch_far(const void *base, int64_t offset)
+{
+    __builtin_prefetch(lks_beyond(base, offset), 0, 2);
 }
 
 /* `to` and `bytes` are multiples of STREAM_ALIGNMENT. */

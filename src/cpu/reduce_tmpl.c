@@ -2,7 +2,7 @@
  * each as a block of the tree. Elsewhere a few vectors accumulate side by side. */
 #include "cpu/tree_tmpl.h"
 
-enum { ACCUMULATORS = 4, STEP = ACCUMULATORS * LANES, PREFETCH_BYTES = 4096 };
+enum { ACCUMULATORS = 4, STEP = ACCUMULATORS * LANES };
 
 /* The total of n elements, a multiple of STEP, in no particular order. */
 LKS_INLINE elem accumulate(lks_op op, const input *in, int64_t n)
@@ -23,7 +23,7 @@ LKS_INLINE elem accumulate(lks_op op, const input *in, int64_t n)
     return lanes_total(op, totals[0]);
 }
 
-LKS_INLINE elem reduce(lks_op op, elem start, const input *in, int64_t n)
+LKS_INLINE elem reduce(lks_op op, elem start, const input *in, int64_t n, elem *notes)
 {
     struct counter counter;
     counter_start(&counter, start);
@@ -31,7 +31,10 @@ LKS_INLINE elem reduce(lks_op op, elem start, const input *in, int64_t n)
     if (order_matters(op)) {
         for (vector left[TILE_VECTORS]; i + TILE <= n; i += TILE) {
             lks_prefetch(in + i, PREFETCH_BYTES, TILE * sizeof(input));
-            counter_push(op, &counter, i / TILE, lanes_total(op, tile_up(op, in + i, left)));
+            const vector totals = tile_up(op, in + i, left);
+            if (notes)
+                store(notes + i / ELEMENTS_PER_NOTE, totals);
+            counter_push(op, &counter, i / TILE, lanes_total(op, totals));
         }
         for (; i + LANES <= n; i += LANES)
             counter_push(op, &counter, i / LANES, lanes_total(op, load_input(in + i)));
@@ -45,7 +48,7 @@ LKS_INLINE elem reduce(lks_op op, elem start, const input *in, int64_t n)
 }
 
 reduce_kernel KERNEL(reduce);
-void KERNEL(reduce)(lks_op op, const void *start, const void *in, int64_t n, void *out)
+void KERNEL(reduce)(lks_op op, const void *start, const void *in, int64_t n, void *out, void *notes)
 {
     if (n == 0 && !start) {
         write_value(out, empty_value(op));
@@ -54,7 +57,7 @@ void KERNEL(reduce)(lks_op op, const void *start, const void *in, int64_t n, voi
 #define CASE(OP)                                                                                   \
     case OP:                                                                                       \
         if (serves(OP))                                                                            \
-            write_value(out, reduce(OP, read_value(OP, start), in, n));                            \
+            write_value(out, reduce(OP, read_value(OP, start), in, n, notes));                     \
         break;
     switch (op) {
         LKS_OPS(CASE)

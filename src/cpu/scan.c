@@ -6,9 +6,8 @@
 #include "cpu/memory.h"
 
 enum {
-    CHUNK_BYTES = 64 << 10, /* of output; a power of two, and whole tiles */
-    GRAIN_BYTES = 256 << 10,
-    PREFETCH_BYTES = 4096,
+    CHUNK_BYTES = 128 << 10, /* of output; a power of two, and whole tiles */
+    NOTES_BYTES = CHUNK_BYTES / ELEMENTS_PER_NOTE,
 };
 
 struct node {
@@ -23,6 +22,7 @@ struct scan_job {
     int in_width, out_width;
     int64_t chunk;
     struct node *nodes; /* node i covers the i & -i chunks before chunk i */
+    char *notes;        /* NOTES_BYTES for each part */
     _Alignas(CACHE_LINE) _Atomic int64_t tickets;
 };
 
@@ -37,7 +37,7 @@ static void publish_node(const struct scan_job *job, int64_t i, any_value last_c
     any_value total = last_chunk;
     for (int64_t size = 1; !(i & size); size *= 2) {
         const any_value right = total;
-        job->combine(job->whole.op, node_total(job, i - size), &right, 1, &total);
+        job->combine(job->whole.op, node_total(job, i - size), &right, 1, &total, NULL);
     }
     job->nodes[i].total = total;
     atomic_store_explicit(&job->nodes[i].ready, true, memory_order_release);
@@ -48,16 +48,17 @@ static const any_value *prefix(const struct scan_job *job, int64_t chunks, any_v
 {
     const any_value *start = NULL;
     for (int64_t done = 0; done < chunks; start = value) {
-        done += (int64_t)1 << (63 - __builtin_clzll((uint64_t)(chunks - done)));
-        job->combine(job->whole.op, start, node_total(job, done), 1, value);
+        done += lks_top_bit(chunks - done);
+        job->combine(job->whole.op, start, node_total(job, done), 1, value, NULL);
     }
     return start;
 }
 
 static void scan_chunks(void *data, int part, int parts)
 {
-    (void)part, (void)parts;
+    (void)parts;
     struct scan_job *job = data;
+    char *notes = job->notes + part * NOTES_BYTES;
     const int64_t n = job->whole.n, chunks = lks_divide_up(n, job->chunk);
     for (int64_t i = lks_take_ticket(&job->tickets), next = 0; i < chunks; i = next) {
         const int64_t first = i * job->chunk;
@@ -70,8 +71,9 @@ static void scan_chunks(void *data, int part, int parts)
 
         any_value total = 0, start = 0, end = 0;
         if (stretch.n == job->chunk) {
-            job->kernels->reduce(stretch.op, NULL, stretch.in, stretch.n, &total);
+            job->kernels->reduce(stretch.op, NULL, stretch.in, stretch.n, &total, notes);
             publish_node(job, i + 1, total);
+            stretch.notes = notes;
             stretch.end = prefix(job, i + 1, &end);
         }
         stretch.start = prefix(job, i, &start);
@@ -101,7 +103,8 @@ lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task)
         .total = task->outputs > task->n ? (char *)task->out + task->n * out_width : NULL,
         .ahead = PREFETCH_BYTES / in_width,
     };
-    const int parts = lks_team_parts(&cpu->team, task->n, GRAIN_BYTES / out_width);
+    const int64_t chunk = CHUNK_BYTES / out_width;
+    const int parts = lks_team_parts(&cpu->team, task->n, chunk);
     if (parts == 1) {
         kernels->scan(&whole);
         if (whole.stream)
@@ -109,9 +112,9 @@ lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task)
         return LKS_OK;
     }
 
-    const int64_t chunk = CHUNK_BYTES / out_width;
     const size_t bytes = (size_t)(task->n / chunk + 1) * sizeof(struct node);
-    void *nodes = NULL;
+    void *nodes = NULL, *notes = NULL;
+    LKS_TRY(lks_scratch_take(&cpu->scratch, (size_t)parts * NOTES_BYTES, &notes));
     LKS_TRY(lks_scratch_take(&cpu->scratch, bytes, &nodes));
     memset(nodes, 0, bytes);
     struct scan_job job = {
@@ -122,6 +125,7 @@ lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task)
         .out_width = out_width,
         .chunk = chunk,
         .nodes = nodes,
+        .notes = notes,
     };
     lks_team_run(&cpu->team, parts, scan_chunks, &job);
     return LKS_OK;

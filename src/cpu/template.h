@@ -13,11 +13,4 @@ typedef ELEM_BITS elem_bits;
 
 #define KERNEL(primitive) KERNEL_NAME(primitive, VARIANT)
 
-/* Unrolls a short loop of constant length, so that its arrays can live in registers. */
-#ifdef __clang__
-#define UNROLL _Pragma("clang loop unroll(full)")
-#else
-#define UNROLL _Pragma("GCC unroll 64")
-#endif
-
 #endif

@@ -38,13 +38,22 @@ LKS_INLINE void write_value(void *value, elem x)
 
 enum { LANE_LEVELS = __builtin_ctz(LANES) };
 
+/* Swaps each block of 2^k lanes with its neighbour. */
+LKS_INLINE vector swap_blocks(vector v, int k)
+{
+    typedef uint16_t byte_pairs __attribute__((vector_size(VECTOR_BYTES)));
+    if (VECTOR_BYTES == 16 && sizeof(elem) << k == 1) /* SSE2 cannot shuffle bytes */
+        return (vector)((byte_pairs)v << 8 | (byte_pairs)v >> 8);
+    return shuffle(v, v, lane_numbers() ^ (elem_bits)(1 << k));
+}
+
 /* Returns the total of v in every lane. siblings[k] receives, for each lane, the total of the
  * block of 2^k lanes beside its own. Every operator commutes, so both blocks get the same bits. */
 LKS_INLINE vector lanes_up(lks_op op, vector v, vector siblings[LANE_LEVELS])
 {
     UNROLL
     for (int k = 0; k < LANE_LEVELS; k++) {
-        siblings[k] = shuffle(v, v, lane_numbers() ^ (elem_bits)(1 << k));
+        siblings[k] = swap_blocks(v, k);
         v = combine_vectors(op, v, siblings[k]);
     }
     return v;
@@ -73,8 +82,7 @@ LKS_INLINE elem lanes_total(lks_op op, vector v)
  * operation does useful work. */
 
 enum {
-    TILE_LEVELS = 4,
-    TILE_VECTORS = 1 << TILE_LEVELS,
+    TILE_VECTORS = ELEMENTS_PER_NOTE, /* the notes are the totals that tile_up returns */
     TILE = TILE_VECTORS * LANES,
     GROUP = 16 / sizeof(elem), /* the lanes among which shuffles are cheapest */
 };

@@ -69,14 +69,44 @@ LKS_INLINE vector select_by_mask(vector_bits mask, vector a, vector b)
     return (vector)((mask & (vector_bits)a) | (~mask & (vector_bits)b));
 }
 
+/* a * b + c, rounded once. Without the instruction, the C library does that. */
+LKS_INLINE elem fused(elem a, elem b, elem c)
+{
+    return sizeof(elem) == 4 ? (elem)__builtin_fmaf((float)a, (float)b, (float)c)
+                             : (elem)__builtin_fma((double)a, (double)b, (double)c);
+}
+
+#if defined __x86_64__ && VECTOR_BYTES > 16
+#include "cpu/x86/instructions_tmpl.h"
+#else
+LKS_INLINE vector lesser(vector a, vector b)
+{
+    return SELECT(a < b, a, b);
+}
+
+LKS_INLINE vector greater(vector a, vector b)
+{
+    return SELECT(a > b, a, b);
+}
+
+LKS_INLINE vector fused_vectors(vector a, vector b, vector c)
+{
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        c[i] = fused(a[i], b[i], c[i]);
+    return c;
+}
+#endif
+
 LKS_INLINE vector canonical_vector(vector v)
 {
     const vector nan = splat(canonical(from_bits(UINT64_MAX)));
     return is_float() ? SELECT(v != v, nan, v) : v; /* NOLINT(misc-redundant-expression) */
 }
 
-/* combine() in each lane. Floats that tie or hold a NaN make the two selections differ. OR-ing
- * them keeps a NaN and picks -0; for the maximum, the signs are AND-ed instead. */
+/* combine() in each lane. Floats that tie or hold a NaN make the order of the operands
+ * matter. OR-ing both results keeps a NaN and picks -0; for the maximum, the signs are AND-ed
+ * instead. */
 LKS_INLINE vector combine_vectors(lks_op op, vector a, vector b)
 {
     const vector_bits x = (vector_bits)a, y = (vector_bits)b;
@@ -84,12 +114,12 @@ LKS_INLINE vector combine_vectors(lks_op op, vector a, vector b)
     case LKS_SUM: return a + b;
     case LKS_PROD: return a * b;
     case LKS_MIN: {
-        const vector_bits one = (vector_bits)SELECT(a < b, a, b);
-        return (vector)(is_float() ? one | (vector_bits)SELECT(b < a, b, a) : one);
+        const vector_bits one = (vector_bits)lesser(a, b);
+        return (vector)(is_float() ? one | (vector_bits)lesser(b, a) : one);
     }
     case LKS_MAX: {
-        const vector_bits one = (vector_bits)SELECT(a > b, a, b);
-        const vector_bits other = is_float() ? (vector_bits)SELECT(b > a, b, a) : one;
+        const vector_bits one = (vector_bits)greater(a, b);
+        const vector_bits other = is_float() ? (vector_bits)greater(b, a) : one;
         return (vector)((one | other) ^ ((one ^ other) & to_bits((elem)-0.0)));
     }
     case LKS_BIT_AND: return (vector)(x & y);
