@@ -51,10 +51,13 @@ Test(command_primitives, histogram_counts_in_a_range_or_by_integer)
     SAVE("x.npy", "i4", "(10,)", int32_t, 2, 6, 7, 2, 3, 0, 2, 2, 6, 999);
     expect_output("lockstep histogram --bins 7 --range 0 12 x.npy -o y.npy", "");
     EXPECT_NPY("y.npy", "<i8", "(7,)", int64_t, 1, 5, 0, 2, 1, 0, 0);
-    expect_noted_output("lockstep histogram --bins 4 x.npy", "1\n0\n4\n1\n", "left out 4 of 10");
+    expect_noted_output("lockstep histogram --bins 4 x.npy", "9\n0\n0\n1\n", "--range 0 999");
+    SAVE("signed.npy", "i1", "(3,)", int8_t, -4, 4, -1);
+    expect_noted_output("lockstep histogram --bins 2 signed.npy", "2\n1\n", "--range -4 4");
 
     SAVE("small.npy", "u1", "(2, 2)", uint8_t, 3, 1, 3, 0);
     expect_output("lockstep histogram small.npy", "1\n1\n0\n2\n");
+    expect_noted_output("lockstep histogram --bins 3 small.npy", "1\n1\n2\n", "--range 0 3");
 }
 
 Test(command_primitives, histogram_finds_the_range_of_floats)

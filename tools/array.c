@@ -73,6 +73,10 @@ int64_t array_signed_at(const struct array *array, int64_t index)
 
 double array_float_at(const struct array *array, int64_t index)
 {
+    if (array->dtype->kind == SIGNED)
+        return (double)array_signed_at(array, index);
+    if (array->dtype->kind != FLOATING)
+        return (double)array_unsigned_at(array, index);
     const void *data = array->view.data;
     return array->view.type == LKS_F32 ? ((const float *)data)[index]
                                        : ((const double *)data)[index];

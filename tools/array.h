@@ -26,7 +26,8 @@ void array_free(struct array *array);
 
 size_t array_bytes(const struct array *array);
 
-/* The element at `index` in memory order, from an array of the matching kind. */
+/* The element at `index` in memory order, from an array of the matching kind, or as a float from
+ * any. */
 int64_t array_signed_at(const struct array *array, int64_t index);
 uint64_t array_unsigned_at(const struct array *array, int64_t index);
 double array_float_at(const struct array *array, int64_t index);

@@ -32,7 +32,7 @@ static bool create_counts(struct job *job, int64_t bins)
 }
 
 /* Without --range the user has not asked for any sample to be left out, and so is told. */
-static bool note_left_out(const struct job *job, const char *reason)
+static bool note_left_out(const struct job *job)
 {
     int64_t counted = 0;
     if (!succeeded(
@@ -40,8 +40,8 @@ static bool note_left_out(const struct job *job, const char *reason)
         return false;
     const int64_t count = job->inputs[0].count;
     if (counted < count)
-        report("note: left out %" PRId64 " of %" PRId64 " samples, which %s", count - counted,
-               count, reason);
+        report("note: left out %" PRId64 " of %" PRId64 " samples, which are NaN or infinite",
+               count - counted, count);
     return true;
 }
 
@@ -54,7 +54,7 @@ static bool find_bin_count(const struct job *job, int64_t *bins)
         const bool negative = in->dtype->kind == SIGNED && array_signed_at(in, i) < 0;
         const uint64_t value = array_unsigned_at(in, i);
         if (negative || value >= MAX_UNASKED_BINS)
-            return FAIL("%s holds %s, and only 0 to %d get bins of their own: give --range LO HI",
+            return FAIL("%s holds %s, and only 0 to %d get bins of their own: give --bins N",
                         job->names[0], format_element(in, i).text, MAX_UNASKED_BINS - 1);
         if ((int64_t)value >= *bins)
             *bins = (int64_t)value + 1;
@@ -64,11 +64,10 @@ static bool find_bin_count(const struct job *job, int64_t *bins)
 
 static bool count_integers(struct job *job)
 {
-    int64_t bins = bins_option.integer;
-    return (bins_option.given || find_bin_count(job, &bins)) && create_counts(job, bins) &&
+    int64_t bins;
+    return find_bin_count(job, &bins) && create_counts(job, bins) &&
            succeeded(lks_bincount(job->context, job->inputs[0].view, LKS_NONE,
-                                  job->results[0].array.view)) &&
-           note_left_out(job, "have no bin; for even bins give --range LO HI");
+                                  job->results[0].array.view));
 }
 
 static bool count_in_range(struct job *job, double lo, double hi)
@@ -105,14 +104,14 @@ static bool histogram(struct job *job)
 {
     if (range_option.given)
         return count_in_range(job, range_option.lo, range_option.hi);
-    if (job->inputs[0].dtype->kind != FLOATING)
+    if (job->inputs[0].dtype->kind != FLOATING && !bins_option.given)
         return count_integers(job);
 
     double lo, hi;
     find_range(&job->inputs[0], &lo, &hi);
     report("note: using --range %s %s", format_float(lo, LKS_F64).text,
            format_float(hi, LKS_F64).text);
-    return count_in_range(job, lo, hi) && note_left_out(job, "are NaN or infinite");
+    return count_in_range(job, lo, hi) && note_left_out(job);
 }
 
 const struct command histogram_command = {
@@ -120,9 +119,9 @@ const struct command histogram_command = {
     .operands = "FILE.npy",
     .files = 1,
     .summary = "Count the elements of an array in bins",
-    .details = "With --range there are 10 even bins, or as many as --bins says. NaN and samples\n"
-               "outside are left out. Without --range, floats take the range of their finite\n"
-               "values, and the integer v is counted in bin v, as by numpy.bincount.",
+    .details = "There are 10 even bins, or as many as --bins says, over --range or else over the\n"
+               "finite samples. NaN and samples outside are left out. With neither option,\n"
+               "the integer v is counted in bin v, as by numpy.bincount.",
     .options = OPTIONS(&bins_option, &range_option, &output_option),
     .compute = histogram,
 };
