@@ -140,7 +140,7 @@ configure() {
     if has_cuda "$folder"; then
         say "This build has the CPU and CUDA backends"
     elif have nvcc; then
-        say "This build is CPU-only: CUDA is switched off, or nvcc is older than version 12"
+        say "This build is CPU-only: CUDA is switched off, or nvcc is unusable: -Dcuda=enabled says why"
     else
         say "This build is CPU-only: there is no nvcc on the PATH, in CUDA_HOME or in /usr/local/cuda"
     fi

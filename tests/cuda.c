@@ -1,4 +1,6 @@
 /* The library beside a program's own use of the CUDA runtime: streams, graphs and errors. */
+#include "cuda/engine.h"
+#include "dispatch/context.h"
 #include "support/inputs.h"
 #include "support/spy.h"
 
@@ -105,6 +107,36 @@ Test(cuda, queued_calls_do_not_share_scratch_too_soon)
         clear_arena();
     }
     lks_context_destroy(context);
+}
+
+static uint64_t pool_bytes(const lks_context *context, enum cudaMemPoolAttr attribute)
+{
+    uint64_t bytes;
+    ASSERT_CUDA(cudaMemPoolGetAttribute(((const struct cuda_engine *)context->gpu)->gpu->pool,
+                                        attribute, &bytes));
+    return bytes;
+}
+
+Test(cuda, a_repeated_call_takes_no_memory_from_the_device)
+{
+    FOR_EACH_PRIMITIVE(primitive) {
+        lks_context *context = context_on_own_stream("cuda", 1);
+        struct trial trial = random_trial(primitive, 300000);
+        rearrange_all(&trial, 1, SPACED);
+        trial.context = context;
+        place_all(&trial, DEVICE);
+        trial.memory[IN] = HOST; /* so that every primitive needs scratch */
+        const struct trial loaded = load(&trial);
+        ASSERT_OK(run(&loaded));
+        const uint64_t kept = pool_bytes(context, cudaMemPoolAttrReservedMemCurrent);
+        cr_expect(kept > 0, "%s", function_name(primitive));
+        for (int round = 0; round < 10; round++)
+            ASSERT_OK(run(&loaded));
+        cr_expect_eq(pool_bytes(context, cudaMemPoolAttrReservedMemHigh), kept);
+        cr_expect_eq(pool_bytes(context, cudaMemPoolAttrUsedMemCurrent), 0);
+        lks_context_destroy(context);
+        clear_arena();
+    }
 }
 
 static void dawdle(void *unused)

@@ -140,8 +140,7 @@ Test(pitfalls, matmul_neither_reads_junk_nor_cuts_precision)
 
 Test(pitfalls, indices_pass_32_bits)
 {
-    if (!is_enabled("LOCKSTEP_TEST_HEAVY"))
-        cr_skip_test("it needs LOCKSTEP_TEST_HEAVY=1");
+    require_heavy();
     const int64_t n = ((int64_t)1 << 32) + 1;
     uint8_t *x = calloc(n, 1), *y = calloc(n, 1);
     cr_assert(x && y);

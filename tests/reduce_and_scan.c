@@ -1,6 +1,9 @@
 /* Reduce and scan share the tree and the operators, and so their tests. */
 #include "support/inputs.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 typedef struct trial maker(struct signature signature, int64_t n);
 
 /* In place, half of the times that the widths allow it. */
@@ -114,6 +117,25 @@ Test(reduce, large_ragged_sizes)
 Test(scan, large_ragged_sizes)
 {
     check_large_ragged_sizes(any_scan);
+}
+
+/* Past 2^28 elements, a GPU has whole tiles of nodes, and a fourth level of look-back. */
+Test(scan, the_top_of_a_tall_tree_agrees_with_the_cpu)
+{
+    require_heavy();
+    require_gpu_backend();
+    const int64_t n = 2 * ((int64_t)1 << 28) + ragged_size(27);
+    float *x = malloc(n * sizeof *x), total;
+    cr_assert(x);
+    const lks_array all = LKS_VECTOR(x, n);
+    fill_with_reals(all);
+    lks_context *both = new_context("verify");
+    ASSERT_OK(lks_reduce(both, LKS_SUM, all, LKS_SCALAR(&total)));
+    ASSERT_OK(lks_scan(both, LKS_SUM, LKS_INCLUSIVE, all, all));
+    cr_expect(isfinite(total));
+    EXPECT_ELEMENTS(x + n - 1, total);
+    lks_context_destroy(both);
+    free(x);
 }
 
 /* A CPU writes such an output past its caches, by stores that need some alignment. */

@@ -34,6 +34,7 @@ static void bind_driver(void)
     void *library = dlopen(library_name, RTLD_LAZY | RTLD_NOLOAD);
     if (library && look_up(library, "cuPointerGetAttributes", &driver.pointer_attributes) &&
         look_up(library, "cuDeviceGetCount", &driver.device_count) &&
+        look_up(library, "cuCtxGetCurrent", &driver.current_context) &&
         look_up(library, "cuCtxGetDevice", &driver.current_device) &&
         look_up(library, "cuDevicePrimaryCtxRetain", &driver.retain_primary_context) &&
         look_up(library, "cuCtxPushCurrent_v2", &driver.push_context) &&
@@ -110,7 +111,8 @@ static lks_status check_readable(const char *name, const void *data)
     return LKS_OK;
 }
 
-lks_status lks_cuda_locate(const char *name, const void *data, enum memory *memory, int *device)
+lks_status lks_cuda_locate(const char *name, const void *data, enum memory_kind *memory,
+                           int *device)
 {
     *memory = HOST_MEMORY;
     if (inherited)

@@ -10,6 +10,7 @@ struct driver {
     int (*pointer_attributes)(unsigned count, const int *attributes, void **values,
                               unsigned long long pointer);
     int (*device_count)(int *count);
+    int (*current_context)(void **context);
     int (*current_device)(int *device);
     int (*retain_primary_context)(void **context, int device);
     int (*push_context)(void *context);

@@ -123,14 +123,21 @@ static lks_status open_device(struct gpu *gpu, int device)
     return status;
 }
 
+/* The caller's device, or -1. Asking for it without a context is an error to compute-sanitizer. */
+static int current_device(const struct driver *driver)
+{
+    void *context = NULL;
+    int device = -1;
+    driver->current_context(&context);
+    return context && driver->current_device(&device) == 0 ? device : -1;
+}
+
 /* Pushes the device's context unless the caller is on that device already. Going there and back by
  * cudaSetDevice would create a context on GPU 0 in every process of a job. */
 static lks_status make_current(struct cuda_engine *cuda, int *device)
 {
     const struct driver *driver = lks_cuda_driver();
-    int current;
-    if (driver->current_device(&current) != 0)
-        current = -1;
+    const int current = current_device(driver);
     if (*device < 0)
         *device = current < 0 ? 0 : current;
     if (*device >= LKS_MAX_DEVICES)

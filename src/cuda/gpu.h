@@ -6,12 +6,13 @@
 
 enum { LKS_MAX_DEVICES = 64 };
 
-enum memory { HOST_MEMORY, DEVICE_MEMORY, MANAGED_MEMORY };
+enum memory_kind { HOST_MEMORY, DEVICE_MEMORY, MANAGED_MEMORY };
 
 /* These two never start CUDA. Unless the process has loaded the driver, all memory is the host's;
  * once it has, lks_cuda_locate tells. */
 bool lks_cuda_is_loaded(void);
-lks_status lks_cuda_locate(const char *name, const void *data, enum memory *memory, int *device);
+lks_status lks_cuda_locate(const char *name, const void *data, enum memory_kind *memory,
+                           int *device);
 
 /* The number of GPUs. If it is 0, *why_none receives the reason. */
 int lks_cuda_count(const char **why_none);

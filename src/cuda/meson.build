@@ -6,11 +6,15 @@ nvcc = find_program('nvcc', required: get_option('cuda'))
 have_cuda = nvcc.found()
 
 if have_cuda
-  # A dry run prints where the toolkit's headers and libraries are.
-  plan = run_command(nvcc, '--dryrun', 'probe.cu', check: true).stderr()
+  release = run_command(nvcc, '--version', check: true).stdout().split('release ')[1].split(',')[0]
+
+  # A trial shows that nvcc accepts the host's C++ compiler, and prints where the toolkit is.
+  trial = run_command(nvcc, '--verbose', '-x', 'cu', '-c', '/dev/null',
+    '-o', meson.current_build_dir() / 'trial.o', check: false)
   cuda_include_args = []
   cuda_library_dirs = []
-  foreach line : plan.split('\n')
+  complaints = []
+  foreach line : trial.stderr().split('\n')
     if line.startswith('#$ INCLUDES=') or line.startswith('#$ LIBRARIES=')
       foreach word : line.replace('"', ' ').split()
         if word.startswith('-I')
@@ -19,15 +23,25 @@ if have_cuda
           cuda_library_dirs += word.substring(2)
         endif
       endforeach
+    elif not line.startswith('#')
+      complaints += line
     endif
   endforeach
-  release = run_command(nvcc, '--version', check: true).stdout().split('release ')[1].split(',')[0]
-  cudart = cc.find_library('cudart_static', dirs: cuda_library_dirs, required: get_option('cuda'))
+  cudart = cc.find_library('cudart_static', dirs: cuda_library_dirs, required: false)
+
+  obstacle = ''
   if release.version_compare('<12')
-    assert(not get_option('cuda').enabled(), 'CUDA 12 or later is needed, and nvcc is ' + release)
-    warning('nvcc @0@ is older than CUDA 12: building without CUDA'.format(release))
+    obstacle = f'nvcc is release @release@, and lockstep needs 12 or later'
+  elif trial.returncode() != 0
+    obstacle = 'nvcc cannot compile an empty file:\n' + '\n'.join(complaints)
+  elif not cudart.found()
+    obstacle = 'the toolkit has no libcudart_static'
   endif
-  have_cuda = cudart.found() and release.version_compare('>=12')
+  if obstacle != ''
+    assert(not get_option('cuda').enabled(), obstacle)
+    warning('Building without CUDA, because ' + obstacle)
+    have_cuda = false
+  endif
 endif
 
 if not have_cuda

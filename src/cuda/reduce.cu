@@ -41,7 +41,7 @@ __device__ T node_of_tile(const In *x)
 template <class Op, class In, class T = typename Op::Value>
 __device__ __noinline__ T fold(T prefix, const In *x, int n)
 {
-    constexpr int kInFlight = 8; // rows
+    constexpr int kInFlight = 16; // rows
     __shared__ T row_nodes[kThreads], warp_nodes[kWarps], result;
     if (n == 0)
         return prefix;

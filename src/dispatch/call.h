@@ -22,7 +22,7 @@ struct operand {
     unsigned use; /* lks_run clears it if there are no elements */
 
     /* What lks_run finds out: */
-    enum memory memory;
+    enum memory_kind memory;
     bool aliased; /* an output may overwrite it before it is read */
     int64_t size;
 };

@@ -45,7 +45,7 @@ lks_status lks_alloc(lks_context *context, size_t bytes, void **data)
 
 static lks_status deallocate(lks_context *context, void *data)
 {
-    enum memory memory = HOST_MEMORY;
+    enum memory_kind memory = HOST_MEMORY;
     int device = -1;
     if (data && lks_cuda_is_loaded())
         LKS_TRY(lks_cuda_locate("data", data, &memory, &device));

@@ -71,6 +71,12 @@ void require_gpu_backend(void)
         cr_skip_test("this configuration does not compute on a GPU");
 }
 
+void require_heavy(void)
+{
+    if (!is_enabled("LOCKSTEP_TEST_HEAVY"))
+        cr_skip_test("it needs LOCKSTEP_TEST_HEAVY=1");
+}
+
 lks_context *new_context(const char *backend)
 {
     lks_context *context;
