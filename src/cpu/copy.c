@@ -62,6 +62,12 @@ static void copy_tile(const struct copy_job *job, int64_t out_offset, int64_t in
     }
 }
 
+/* A tile's extent along an axis. */
+static int64_t step_along(const struct copy_job *job, int axis)
+{
+    return axis == 0 ? job->tile_columns : axis == 1 ? job->tile_rows : 1;
+}
+
 static void copy_tiles(void *data, int part, int parts)
 {
     const struct copy_job *job = data;
@@ -71,7 +77,7 @@ static void copy_tiles(void *data, int part, int parts)
         int64_t rest = tile, in = 0, out = 0;
         for (int i = 0; i < job->rank; i++) {
             const struct axis *axis = &job->axes[i];
-            const int64_t step = i == 0 ? job->tile_columns : i == 1 ? job->tile_rows : 1;
+            const int64_t step = step_along(job, i);
             const int64_t steps = lks_divide_up(axis->extent, step), index = rest % steps * step;
             rest /= steps;
             in += index * axis->in_stride;
@@ -146,12 +152,12 @@ static void plan_tiles(struct copy_job *job)
     const struct axis columns = job->axes[0], rows = job->axes[1];
     const bool transposed = rows.in_stride != 0 && llabs(rows.in_stride) < llabs(columns.in_stride);
     const int64_t area = TILE_BYTES / job->width;
-    job->tile_columns = lks_min(
-        columns.extent, transposed ? lks_max(TRANSPOSED_COLUMNS, area / rows.extent) : area);
-    job->tile_rows = area / job->tile_columns;
-    job->tiles = lks_size(&job->in) / columns.extent / rows.extent *
-                 lks_divide_up(columns.extent, job->tile_columns) *
-                 lks_divide_up(rows.extent, job->tile_rows);
+    const int64_t longest = transposed ? lks_max(TRANSPOSED_COLUMNS, area / rows.extent) : area;
+    job->tile_columns = lks_min(columns.extent, longest);
+    job->tile_rows = area / lks_max(job->tile_columns, 1);
+    job->tiles = 1;
+    for (int i = 0; i < job->rank; i++)
+        job->tiles *= lks_divide_up(job->axes[i].extent, step_along(job, i));
 }
 
 lks_status lks_cpu_copy(struct engine *engine, const lks_array *in, const lks_array *out)

@@ -94,9 +94,16 @@ LKS_INLINE const struct fold_kernels *lks_fold_kernels(const struct kernels *ker
                                                     : &kernels->fold[lks_kernel_type(op, out_type)];
 }
 
-/* Unrolls a short loop of constant length, so that its arrays can live in registers. */
+/* Unrolls a short loop of constant length, so that its arrays can live in registers. Under
+ * AddressSanitizer they cannot, and the copies would only take long to compile. */
 #ifdef __clang__
+#if __has_feature(address_sanitizer)
+#define UNROLL
+#else
 #define UNROLL _Pragma("clang loop unroll(full)")
+#endif
+#elif defined __SANITIZE_ADDRESS__
+#define UNROLL
 #else
 #define UNROLL _Pragma("GCC unroll 64")
 #endif

@@ -13,24 +13,21 @@ library_sources += files(
 )
 
 # isa.c checks for the features that these flags allow.
-cpu_isas = {'portable': ['-DVECTOR_BYTES=16']}
+cpu_isas = {'portable': {'vector_bytes': 16, 'flags': []}}
 if host_machine.cpu_family() == 'x86_64'
   avx2_flags = ['-mavx2', '-mfma', '-mbmi2']
   avx512_flags = ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']
   cpu_isas += {
-    'avx2': ['-DVECTOR_BYTES=32'] + avx2_flags,
-    'avx512': ['-DVECTOR_BYTES=64'] + avx2_flags + avx512_flags,
+    'avx2': {'vector_bytes': 32, 'flags': avx2_flags},
+    'avx512': {'vector_bytes': 64, 'flags': avx2_flags + avx512_flags},
   }
 endif
 
-# Each type in C, and the unsigned integer of its width.
-cpu_types = {'f32': ['float', 'uint32_t'], 'f64': ['double', 'uint64_t']}
-foreach bits : ['8', '16', '32', '64']
-  cpu_types += {
-    'i' + bits: [f'int@bits@_t', f'uint@bits@_t'],
-    'u' + bits: [f'uint@bits@_t', f'uint@bits@_t'],
-  }
-endforeach
+cpu_types = {
+  'i8': 'int8_t', 'i16': 'int16_t', 'i32': 'int32_t', 'i64': 'int64_t',
+  'u8': 'uint8_t', 'u16': 'uint16_t', 'u32': 'uint32_t', 'u64': 'uint64_t',
+  'f32': 'float', 'f64': 'double',
+}
 
 # The variants of each template, as kernels_tmpl.c lists them. A variant reads the type that its
 # name starts with, and computes in the one that it ends with.
@@ -49,15 +46,23 @@ cpu_templates = {
 }
 
 cpu_parts = []
-foreach isa, isa_args : cpu_isas
+foreach isa, target : cpu_isas
   table_args = [f'-DISA=@isa@', f'-DTABLE=lks_kernels_@isa@', f'-DENGINE_NAME="cpu:@isa@"']
   cpu_parts += [[f'kernels_@isa@', 'kernels_tmpl.c', table_args]]
   foreach primitive, variants : cpu_templates
     foreach variant : variants
       types = variant.split('_to_')
-      elem = cpu_types[primitive == 'histogram' ? 'f64' : types[-1]] # samples compare as doubles
-      args = isa_args + [f'-DISA=@isa@', f'-DVARIANT=@variant@']
-      args += ['-DINPUT=' + cpu_types[types[0]][0], '-DELEM=' + elem[0], '-DELEM_BITS=' + elem[1]]
+      elem = primitive == 'histogram' ? 'f64' : types[-1] # samples compare as doubles
+      bits = elem.substring(1).to_int()
+      args = target['flags'] + [
+        f'-DISA=@isa@',
+        f'-DVARIANT=@variant@',
+        '-DINPUT=' + cpu_types[types[0]],
+        '-DELEM=' + cpu_types[elem],
+        f'-DELEM_BITS=uint@bits@_t',
+        '-DVECTOR_BYTES=@0@'.format(target['vector_bytes']),
+        '-DLANES=@0@'.format(target['vector_bytes'] * 8 / bits),
+      ]
       cpu_parts += [[f'@primitive@_@variant@_@isa@', f'@primitive@_tmpl.c', args]]
     endforeach
   endforeach

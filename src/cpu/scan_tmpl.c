@@ -7,7 +7,7 @@
 /* v without its first lane, and with the first of `next` at its end. */
 LKS_INLINE vector move_left(vector v, vector next)
 {
-    return shuffle(v, next, lane_numbers() + 1);
+    return SHUFFLE(v, next, LANE_PLUS, 1);
 }
 
 LKS_INLINE void write_vectors(elem *out, const vector *v, int count, bool stream)

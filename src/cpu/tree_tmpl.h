@@ -44,7 +44,15 @@ LKS_INLINE vector swap_blocks(vector v, int k)
     typedef uint16_t byte_pairs __attribute__((vector_size(VECTOR_BYTES)));
     if (VECTOR_BYTES == 16 && sizeof(elem) << k == 1) /* SSE2 cannot shuffle bytes */
         return (vector)((byte_pairs)v << 8 | (byte_pairs)v >> 8);
-    return shuffle(v, v, lane_numbers() ^ (elem_bits)(1 << k));
+#define SWAPPED(i, block) (((i) ^ (block)) % LANES)
+    switch (k) {
+    case 0: return SHUFFLE(v, v, SWAPPED, 1);
+    case 1: return SHUFFLE(v, v, SWAPPED, 2);
+    case 2: return SHUFFLE(v, v, SWAPPED, 4);
+    case 3: return SHUFFLE(v, v, SWAPPED, 8);
+    case 4: return SHUFFLE(v, v, SWAPPED, 16);
+    default: return SHUFFLE(v, v, SWAPPED, 32);
+    }
 }
 
 /* Returns the total of v in every lane. siblings[k] receives, for each lane, the total of the
@@ -62,10 +70,11 @@ LKS_INLINE vector lanes_up(lks_op op, vector v, vector siblings[LANE_LEVELS])
 /* The exclusive scan of that vector: each lane folds the blocks to its left onto `start`. */
 LKS_INLINE vector lanes_down(lks_op op, vector start, const vector siblings[LANE_LEVELS])
 {
+    const vector_bits lane = {EACH_LANE(LANE_PLUS, 0)};
     UNROLL
     for (int k = LANE_LEVELS - 1; k >= 0; k--)
-        start = SELECT((lane_numbers() & (elem_bits)(1 << k)) != 0,
-                       combine_vectors(op, start, siblings[k]), start);
+        start = SELECT((lane & (elem_bits)(1 << k)) != 0, combine_vectors(op, start, siblings[k]),
+                       start);
     return start;
 }
 
@@ -87,35 +96,25 @@ enum {
     GROUP = 16 / sizeof(elem), /* the lanes among which shuffles are cheapest */
 };
 
-/* A node unzips pieces of `piece` lanes, within each `span` lanes. The lowest nodes stay inside
- * groups, which permutes their totals; those above move whole groups, which restores the order. */
-struct zipper {
-    elem_bits piece, span;
-};
+/* Unzipping takes the even (side 0) or odd (side 1) pieces of `piece` lanes from two vectors,
+ * within each `span` lanes. Zipping is its inverse. */
+#define UNZIPPED(i, piece, span, side)                                                             \
+    ((i) / ((span) / 2) % 2 * LANES + (i) / (span) * (span) + (i) % (piece) +                      \
+     ((i) % ((span) / 2) / (piece)*2 + (side)) * (piece) % (span))
+#define ZIPPED(i, piece, span, side)                                                               \
+    ((i) / (piece) % 2 * LANES + (i) / (span) * (span) + (i) % (piece) +                           \
+     ((i) % (span) / (piece) / 2 * (piece) + (side) * (span) / 2) % (span))
 
-LKS_INLINE struct zipper zipper_of(int node)
-{
-    const int block = TILE_VECTORS >> (31 - __builtin_clz((unsigned)node)); /* inputs per total */
-    return (struct zipper){block > GROUP && block <= LANES ? GROUP : 1,
-                           block <= GROUP ? GROUP : LANES};
-}
+/* The lowest nodes stay inside groups, which permutes their totals. Those above move whole groups,
+ * which restores the order, and any above those move single lanes. */
+#define SHUFFLE_AT(node, a, b, f, side)                                                            \
+    (inputs_per_total(node) <= GROUP   ? SHUFFLE(a, b, f, 1, GROUP, side)                          \
+     : inputs_per_total(node) <= LANES ? SHUFFLE(a, b, f, GROUP, LANES, side)                      \
+                                       : SHUFFLE(a, b, f, 1, LANES, side))
 
-/* The even (side 0) or odd (side 1) pieces of a, then those of b. */
-LKS_INLINE vector unzip(struct zipper z, vector a, vector b, elem_bits side)
+LKS_INLINE int inputs_per_total(int node)
 {
-    const elem_bits half = z.span / 2;
-    const vector_bits lane = lane_numbers(), piece = lane % half / z.piece * 2 + side;
-    const vector_bits source = lane / half % 2 * (elem_bits)LANES;
-    return shuffle(a, b, source + lane / z.span * z.span + piece * z.piece + lane % z.piece);
-}
-
-/* The inverse: a (side 0) or b (side 1), from their even and odd pieces. */
-LKS_INLINE vector zip(struct zipper z, vector even, vector odd, elem_bits side)
-{
-    const elem_bits skip = side * z.span / 2;
-    const vector_bits lane = lane_numbers(), piece = lane % z.span / z.piece / 2;
-    const vector_bits source = lane / z.piece % 2 * (elem_bits)LANES + skip;
-    return shuffle(even, odd, source + lane / z.span * z.span + piece * z.piece + lane % z.piece);
+    return TILE_VECTORS >> (31 - __builtin_clz((unsigned)node));
 }
 
 /* Returns the totals of the tile's LANES blocks, and keeps each node's left operands. */
@@ -128,8 +127,11 @@ LKS_INLINE vector tile_up(lks_op op, const input *in, vector left[TILE_VECTORS])
     UNROLL
     for (int i = TILE_VECTORS - 1; i > 0; i--) {
         const vector a = total[2 * i], b = total[2 * i + 1];
-        left[i] = unzip(zipper_of(i), a, b, 0);
-        total[i] = combine_vectors(op, left[i], unzip(zipper_of(i), a, b, 1));
+        left[i] = SHUFFLE_AT(i, a, b, UNZIPPED, 0);
+#if defined __clang__ && defined __x86_64__
+        __asm__("" : "+v"(left[i])); /* or clang picks the slower horizontal add */
+#endif
+        total[i] = combine_vectors(op, left[i], SHUFFLE_AT(i, a, b, UNZIPPED, 1));
     }
     return total[1];
 }
@@ -141,8 +143,8 @@ LKS_INLINE void tile_down(lks_op op, const vector left[TILE_VECTORS],
     UNROLL
     for (int i = 1; i < TILE_VECTORS; i++) {
         const vector middle = combine_vectors(op, start[i], left[i]);
-        start[2 * i] = zip(zipper_of(i), start[i], middle, 0);
-        start[2 * i + 1] = zip(zipper_of(i), start[i], middle, 1);
+        start[2 * i] = SHUFFLE_AT(i, start[i], middle, ZIPPED, 0);
+        start[2 * i + 1] = SHUFFLE_AT(i, start[i], middle, ZIPPED, 1);
     }
 }
 
@@ -169,7 +171,7 @@ LKS_INLINE void counter_push(lks_op op, struct counter *counter, int64_t index, 
     elem start = counter->value;
     if (order_matters(op)) {
         int depth = counter->depth;
-        for (; index & 1; index >>= 1) {
+        for (; (index & 1) && depth > 0; index >>= 1) {
             depth--;
             total = combine(op, counter->blocks[depth].total, total);
             start = counter->blocks[depth].start;

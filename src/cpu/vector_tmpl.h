@@ -1,10 +1,8 @@
-/* Vectors of `elem` at the instruction set's width, from the compiler's vector extensions. */
+/* Vectors of LANES elements, at the instruction set's width, from the compiler's extensions. */
 #ifndef LKS_CPU_VECTOR_TMPL_H
 #define LKS_CPU_VECTOR_TMPL_H
 
 #include "cpu/template.h"
-
-enum { LANES = VECTOR_BYTES / sizeof(elem) };
 
 typedef elem vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef elem_bits vector_bits __attribute__((vector_size(VECTOR_BYTES)));
@@ -37,29 +35,24 @@ LKS_INLINE vector splat(elem x)
     return (vector)((vector_bits){0} | to_bits(x));
 }
 
-/* 0, 1, 2 ... Masks and shuffles are formulas in these, which fold to constants. */
-LKS_INLINE vector_bits lane_numbers(void)
-{
-    vector_bits numbers = {0};
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        numbers[i] = (elem_bits)i;
-    return numbers;
-}
+/* f(0, ...), f(1, ...), and so on for each lane. */
+#define EACH_LANE(f, ...) EACH_OF(LANES)(f, 0, __VA_ARGS__)
+#define EACH_OF(lanes) EACH_OF_PASTED(lanes)
+#define EACH_OF_PASTED(lanes) EACH_OF_##lanes
+#define EACH_OF_2(f, i, ...) f((i), __VA_ARGS__), f((i) + 1, __VA_ARGS__)
+#define EACH_OF_4(f, i, ...) EACH_OF_2(f, i, __VA_ARGS__), EACH_OF_2(f, (i) + 2, __VA_ARGS__)
+#define EACH_OF_8(f, i, ...) EACH_OF_4(f, i, __VA_ARGS__), EACH_OF_4(f, (i) + 4, __VA_ARGS__)
+#define EACH_OF_16(f, i, ...) EACH_OF_8(f, i, __VA_ARGS__), EACH_OF_8(f, (i) + 8, __VA_ARGS__)
+#define EACH_OF_32(f, i, ...) EACH_OF_16(f, i, __VA_ARGS__), EACH_OF_16(f, (i) + 16, __VA_ARGS__)
+#define EACH_OF_64(f, i, ...) EACH_OF_32(f, i, __VA_ARGS__), EACH_OF_32(f, (i) + 32, __VA_ARGS__)
 
-/* Lane i is lane index[i] of a and b laid end to end. */
-LKS_INLINE vector shuffle(vector a, vector b, vector_bits index)
-{
+/* SHUFFLE(a, b, f, ...): lane i is lane f(i, ...), a constant, of a and b laid end to end. */
 #ifdef __clang__
-    vector v = {0};
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        v[i] = index[i] < LANES ? a[index[i] % LANES] : b[index[i] % LANES];
-    return v;
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, EACH_LANE(__VA_ARGS__))
 #else
-    return __builtin_shuffle(a, b, index);
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (vector_bits){EACH_LANE(__VA_ARGS__)})
 #endif
-}
+#define LANE_PLUS(i, offset) ((i) + (offset))
 
 /* `condition ? a : b` in each lane, for a comparison of vectors. */
 #define SELECT(condition, a, b) select_by_mask((vector_bits)(condition), a, b)
