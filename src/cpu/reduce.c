@@ -2,7 +2,7 @@
  * their totals is the top of the whole one, and the elements left over are folded onto it. */
 #include "cpu/engine.h"
 
-enum { GRAIN_BYTES = 128 << 10 };
+enum { GRAIN_BYTES = 256 << 10 };
 
 /* The task is copied in, since each pointer that a thread follows costs it a cache miss. */
 struct reduce_job {

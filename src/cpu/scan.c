@@ -20,7 +20,7 @@ struct scan_job {
     const struct fold_kernels *kernels;
     reduce_kernel *combine; /* on the output's type */
     int in_width, out_width;
-    int64_t chunk;
+    int64_t chunk, chunks;
     struct node *nodes; /* node i covers the i & -i chunks before chunk i */
     char *notes;        /* NOTES_BYTES for each part */
     _Alignas(CACHE_LINE) _Atomic int64_t tickets;
@@ -54,13 +54,20 @@ static const any_value *prefix(const struct scan_job *job, int64_t chunks, any_v
     return start;
 }
 
+/* While threads keep their turns, each meets the chunks that the last call left in its cache. One
+ * that has lost its turn does not wait for it again. */
+static int64_t take_chunk(struct scan_job *job, int64_t last, int part, int parts)
+{
+    const bool in_turn = (last - part) % parts == 0;
+    return lks_take_ticket_in_turn(&job->tickets, in_turn ? lks_min(last + parts, job->chunks) : 0);
+}
+
 static void scan_chunks(void *data, int part, int parts)
 {
-    (void)parts;
     struct scan_job *job = data;
     char *notes = job->notes + part * NOTES_BYTES;
-    const int64_t n = job->whole.n, chunks = lks_divide_up(n, job->chunk);
-    for (int64_t i = lks_take_ticket(&job->tickets), next = 0; i < chunks; i = next) {
+    const int64_t n = job->whole.n, chunks = job->chunks;
+    for (int64_t i = take_chunk(job, part - parts, part, parts), next = 0; i < chunks; i = next) {
         const int64_t first = i * job->chunk;
         struct scan_stretch stretch = job->whole;
         stretch.n = lks_min(job->chunk, n - first);
@@ -79,7 +86,7 @@ static void scan_chunks(void *data, int part, int parts)
         stretch.start = prefix(job, i, &start);
 
         /* Fetching the next chunk meanwhile keeps reads and writes in flight together. */
-        next = lks_take_ticket(&job->tickets);
+        next = i + 1 < chunks ? take_chunk(job, i, part, parts) : chunks;
         stretch.ahead = next < chunks ? (next - i) * job->chunk : 0;
         job->kernels->scan(&stretch);
     }
@@ -124,6 +131,7 @@ lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task)
         .in_width = in_width,
         .out_width = out_width,
         .chunk = chunk,
+        .chunks = lks_divide_up(task->n, chunk),
         .nodes = nodes,
         .notes = notes,
     };

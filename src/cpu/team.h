@@ -43,6 +43,9 @@ LKS_INLINE int64_t lks_take_ticket(_Atomic int64_t *tickets)
     return atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed);
 }
 
+/* The same, but first gives the other threads a moment to take the tickets before `wanted`. */
+int64_t lks_take_ticket_in_turn(_Atomic int64_t *tickets, int64_t wanted);
+
 /* Returns once another thread has set `flag`, with release order. */
 void lks_wait_for(const atomic_bool *flag);
 

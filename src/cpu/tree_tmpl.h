@@ -118,12 +118,12 @@ LKS_INLINE int inputs_per_total(int node)
 }
 
 /* Returns the totals of the tile's LANES blocks, and keeps each node's left operands. */
-LKS_INLINE vector tile_up(lks_op op, const input *in, vector left[TILE_VECTORS])
+LKS_INLINE vector leaves_up(lks_op op, const vector leaves[TILE_VECTORS], vector left[TILE_VECTORS])
 {
     vector total[2 * TILE_VECTORS];
     UNROLL
-    for (int64_t i = 0; i < TILE_VECTORS; i++)
-        total[TILE_VECTORS + i] = load_input(in + i * LANES);
+    for (int i = 0; i < TILE_VECTORS; i++)
+        total[TILE_VECTORS + i] = leaves[i];
     UNROLL
     for (int i = TILE_VECTORS - 1; i > 0; i--) {
         const vector a = total[2 * i], b = total[2 * i + 1];
@@ -134,6 +134,15 @@ LKS_INLINE vector tile_up(lks_op op, const input *in, vector left[TILE_VECTORS])
         total[i] = combine_vectors(op, left[i], SHUFFLE_AT(i, a, b, UNZIPPED, 1));
     }
     return total[1];
+}
+
+LKS_INLINE vector tile_up(lks_op op, const input *in, vector left[TILE_VECTORS])
+{
+    vector leaves[TILE_VECTORS];
+    UNROLL
+    for (int64_t i = 0; i < TILE_VECTORS; i++)
+        leaves[i] = load_input(in + i * LANES);
+    return leaves_up(op, leaves, left);
 }
 
 /* Turns the exclusive scan of those totals, in start[1], into that of the tile, in the leaves. */
