@@ -125,7 +125,9 @@ LKS_INLINE vector leaves_up(lks_op op, const vector leaves[TILE_VECTORS], vector
     for (int i = 0; i < TILE_VECTORS; i++)
         total[TILE_VECTORS + i] = leaves[i];
     UNROLL
-    for (int i = TILE_VECTORS - 1; i > 0; i--) {
+    for (int step = TILE_VECTORS - 1; step > 0; step--) {
+        /* Each level goes from left to right, so that the input is read in rising order. */
+        const int i = step ^ (TILE_VECTORS / inputs_per_total(step) - 1);
         const vector a = total[2 * i], b = total[2 * i + 1];
         left[i] = SHUFFLE_AT(i, a, b, UNZIPPED, 0);
 #if defined __clang__ && defined __x86_64__
