@@ -9,11 +9,12 @@
 #include "cpu/memory.h"
 
 enum {
+    COUNTER_BYTES = sizeof(uint32_t),
     STRIP = 256,
     COPIES = 4,
     SPARES = 8,
     BYTE_VALUES = 256,
-    COPY_SIZE = 1040,        /* in counters; all copies fit in the first-level cache, out of step */
+    COPY_SIZE = 1040,        /* in counters; no power of two, so copies use other cache sets */
     CACHED_BINS = 256 << 10, /* past here, tables cost real memory ... */
     LARGE_TABLES = 8,        /* ... so there are at most this many */
     GRAIN = 16 << 10,        /* in samples */
@@ -158,9 +159,9 @@ lks_status lks_cpu_histogram(struct engine *engine, const struct histogram_task 
     };
     /* One more entry takes the samples that have no bin. */
     const int64_t entries = job.by_value ? BYTE_VALUES : task->bins + 1;
+    const int64_t spared = lks_whole_lines((entries + SPARES) * COUNTER_BYTES) / COUNTER_BYTES;
     job.copies = entries <= COPY_SIZE ? COPIES : 1;
-    job.table_size =
-        job.copies > 1 ? COPIES * COPY_SIZE : lks_whole_lines((entries + SPARES) * 4) / 4;
+    job.table_size = job.copies > 1 ? COPIES * COPY_SIZE : spared;
     if (task->n < job.table_size) {
         lks_team_run(team, lks_team_parts(team, task->bins, MERGE_GRAIN), clear_part, &job);
         count_directly(&job);
@@ -172,7 +173,7 @@ lks_status lks_cpu_histogram(struct engine *engine, const struct histogram_task 
         job.tables = (int)lks_min(job.tables, LARGE_TABLES);
     const int64_t counters = job.tables * job.table_size;
     void *scratch = NULL;
-    LKS_TRY(lks_scratch_take(&cpu->scratch, (size_t)counters * sizeof(uint32_t), &scratch));
+    LKS_TRY(lks_scratch_take(&cpu->scratch, (size_t)counters * COUNTER_BYTES, &scratch));
     job.counters = scratch;
 
     lks_team_run(team, lks_team_parts(team, task->bins, MERGE_GRAIN), clear_part, &job);

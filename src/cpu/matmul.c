@@ -1,5 +1,5 @@
-/* Cuts C into blocks, which threads take by ticket and compute with nothing shared. Each block
- * packs its own operands, so blocks are as large and as square as threads and scratch allow. */
+/* Cuts C into blocks, which threads compute with nothing shared. Each block packs its own operands,
+ * so blocks are as large and as square as threads and scratch allow. */
 #include "cpu/engine.h"
 
 enum {
@@ -21,7 +21,6 @@ struct matmul_job {
     struct side rows, columns;
     char *scratch; /* NULL for the direct kernel */
     int64_t part_bytes;
-    _Atomic int64_t tickets;
 };
 
 static int64_t tiles_of(const struct side *side)
@@ -72,10 +71,10 @@ static bool is_uneven(int64_t blocks, int parts)
 
 static void multiply_blocks(void *data, int part, int parts)
 {
-    (void)parts;
-    struct matmul_job *job = data;
+    const struct matmul_job *job = data;
     const int64_t down = job->rows.blocks, across = job->columns.blocks;
-    for (int64_t i = 0; (i = lks_take_ticket(&job->tickets)) < count_blocks(job);) {
+    const struct range share = lks_share(count_blocks(job), part, parts);
+    for (int64_t i = share.begin; i < share.end; i++) {
         const struct range rows = run_of(&job->rows, i / across % down);
         const struct range columns = run_of(&job->columns, i % across);
         const struct matmul_block block = {i / across / down, rows.begin, columns.begin,

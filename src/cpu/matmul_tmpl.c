@@ -123,7 +123,7 @@ static void multiply_strips(const elem *a, const elem *b, int64_t depth, bool re
     UNROLL
     for (int64_t i = 0; i < TILE / LANES; i++)
         tile[i] = resume ? load(sums + i * LANES) : splat(0);
-    lks_prefetch(sums + TILE, 0, TILE * sizeof(elem));
+    lks_prefetch(sums, TILE * sizeof(elem), TILE * sizeof(elem)); /* the next tile's */
     for (int64_t k = 0; k < depth; k++, a += TILE_ROWS, b += TILE_COLUMNS) {
         lks_prefetch_far(a, depth * TILE_ROWS * (int64_t)sizeof(elem)); /* the next strip */
         UNROLL
@@ -134,6 +134,12 @@ static void multiply_strips(const elem *a, const elem *b, int64_t depth, bool re
     UNROLL
     for (int64_t i = 0; i < TILE / LANES; i++)
         store(sums + i * LANES, tile[i]);
+}
+
+LKS_INLINE void prefetch_tile(const struct product *p, int64_t row, int64_t column)
+{
+    for (int64_t i = row; i < lks_min(row + TILE_ROWS, p->rows); i++)
+        lks_prefetch(p->c + i * p->c_stride + column, 0, TILE_COLUMNS * sizeof(elem));
 }
 
 /* Adds a panel's sums to the tile of C at `row` and `column`. */
@@ -193,9 +199,8 @@ static void KERNEL(matmul_packed)(const struct matmul_task *task, const struct m
             pack(b, lines_from(p.b, band, k), columns, depth, TILE_COLUMNS);
             for (int64_t i = 0; i < p.rows; i += TILE_ROWS) {
                 for (int64_t j = 0; j < columns; j += TILE_COLUMNS, sums += at.tile_step) {
-                    for (int64_t row = i; ends_panel && row < lks_min(i + TILE_ROWS, p.rows); row++)
-                        lks_prefetch(p.c + row * p.c_stride + band + j, 0,
-                                     TILE_COLUMNS * sizeof(elem));
+                    if (ends_panel)
+                        prefetch_tile(&p, i, band + j);
                     multiply_strips(a + i * depth, b + j * depth, depth, resume, sums);
                     if (ends_panel)
                         update(&p, i, band + j, sums);

@@ -1,7 +1,7 @@
 /* A scan in one pass over memory. Threads take chunks by ticket. Each reduces its chunk, publishes
  * the largest node of the tree that ends there, folds earlier nodes into the values at the chunk's
  * two ends, and scans it while it is still in the cache. The nodes form a Fenwick tree, so a chunk
- * needs only a logarithmic number of them, and never waits for another chunk's scan. */
+ * needs only a logarithmic number of them, and no running value passes from chunk to chunk. */
 #include "cpu/engine.h"
 #include "cpu/memory.h"
 
@@ -59,7 +59,7 @@ static const any_value *prefix(const struct scan_job *job, int64_t chunks, any_v
 static int64_t take_chunk(struct scan_job *job, int64_t last, int part, int parts)
 {
     const bool in_turn = (last - part) % parts == 0;
-    return lks_take_ticket_in_turn(&job->tickets, in_turn ? lks_min(last + parts, job->chunks) : 0);
+    return lks_take_ticket(&job->tickets, in_turn ? lks_min(last + parts, job->chunks) : 0);
 }
 
 static void scan_chunks(void *data, int part, int parts)

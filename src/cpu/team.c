@@ -69,12 +69,12 @@ void lks_team_run(const struct team *team, int parts, part_function *function, v
 /* A few microseconds. A longer wait means that the other thread is not running. */
 enum { SPINS = 10000 };
 
-int64_t lks_take_ticket_in_turn(_Atomic int64_t *tickets, int64_t wanted)
+int64_t lks_take_ticket(_Atomic int64_t *tickets, int64_t wanted)
 {
     for (int spins = 0; spins < SPINS; spins++)
         if (atomic_load_explicit(tickets, memory_order_relaxed) >= wanted)
             break;
-    return lks_take_ticket(tickets);
+    return atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed);
 }
 
 void lks_wait_for(const atomic_bool *flag)

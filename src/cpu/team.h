@@ -37,14 +37,9 @@ LKS_INLINE struct range lks_share(int64_t n, int64_t part, int64_t parts)
     return (struct range){begin, begin + size + (part < larger)};
 }
 
-/* Hands out 0, 1, 2 ... Whoever holds an earlier ticket has started, and so can be waited for. */
-LKS_INLINE int64_t lks_take_ticket(_Atomic int64_t *tickets)
-{
-    return atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed);
-}
-
-/* The same, but first gives the other threads a moment to take the tickets before `wanted`. */
-int64_t lks_take_ticket_in_turn(_Atomic int64_t *tickets, int64_t wanted);
+/* Hands out 0, 1, 2 ... Whoever holds an earlier ticket has started, and so can be waited for.
+ * It first gives the other threads a moment to take the tickets before `wanted`. */
+int64_t lks_take_ticket(_Atomic int64_t *tickets, int64_t wanted);
 
 /* Returns once another thread has set `flag`, with release order. */
 void lks_wait_for(const atomic_bool *flag);

@@ -69,6 +69,7 @@ LKS_INLINE elem fused(elem a, elem b, elem c)
                              : (elem)__builtin_fma((double)a, (double)b, (double)c);
 }
 
+/* lesser() and greater() give b if the two tie or either is NaN. */
 #if defined __x86_64__ && VECTOR_BYTES > 16
 #include "cpu/x86/instructions_tmpl.h"
 #else

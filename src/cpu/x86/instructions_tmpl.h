@@ -1,5 +1,6 @@
 /* The instructions of AVX2 and AVX-512 for which vector extensions have no operator. They are named
- * in assembly because <immintrin.h> takes longer to compile than any kernel does. */
+ * in assembly because <immintrin.h> takes longer to compile than most kernels do.
+ * This file is a part of vector_tmpl.h, which has the portable forms. */
 #ifndef LKS_CPU_X86_INSTRUCTIONS_TMPL_H
 #define LKS_CPU_X86_INSTRUCTIONS_TMPL_H
 
