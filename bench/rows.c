@@ -23,9 +23,11 @@ const struct row rows[] = {
     {"gpu/split/u32/2^28/8", GPU, SPLIT, LKS_U32, POW2(28), 8},
     {"gpu/matmul/f32/1024", GPU, MATMUL, LKS_F32, 1024, 0},
     {"gpu/matmul/f32/4096", GPU, MATMUL, LKS_F32, 4096, 0},
+    {"gpu/matmul/f32/4097", GPU, MATMUL, LKS_F32, 4097, 0},
     {"gpu/matmul/f32/8192", GPU, MATMUL, LKS_F32, 8192, 0},
     {"gpu/matmul/f64/1024", GPU, MATMUL, LKS_F64, 1024, 0},
     {"gpu/matmul/f64/4096", GPU, MATMUL, LKS_F64, 4096, 0},
+    {"gpu/matmul/f64/4097", GPU, MATMUL, LKS_F64, 4097, 0},
     {"gpu/matmul/f64/8192", GPU, MATMUL, LKS_F64, 8192, 0},
 
     {"cpu/sum/f32/2^16", CPU, SUM, LKS_F32, POW2(16), 0},

@@ -1,6 +1,6 @@
-// Matmul. A block computes one tile of C, from operands that pass through a ring of stages in
-// shared memory. While one slice is multiplied, the next is read into registers and later stages
-// are copied. At the end of each of the contract's panels, the sums are folded into C.
+// Matmul, with a launch for each of the contract's panels. A block computes one tile of C, from
+// operands that pass through a ring of stages in shared memory. While one slice is multiplied, the
+// next is read into registers and later stages are copied.
 #include "cuda/launch.cuh"
 #include "cuda/matmul_tiles.cuh"
 
@@ -56,7 +56,7 @@ struct Corner {
 // c = fma(alpha, sum, beta c), or beta c alone if k is 0. All loads come before all stores, so that
 // they can be in flight together.
 template <class Tile, class T = typename Tile::Value>
-__device__ void fold_into_c(Tile &tile, const matmul_task &task, T beta)
+__device__ void fold_into_c(Tile &tile, const matmul_task &task)
 {
     constexpr int V = Vector<T>::kSize;
     const Corner<Tile> corner(task);
@@ -65,7 +65,7 @@ __device__ void fold_into_c(Tile &tile, const matmul_task &task, T beta)
     const int columns = lks_min(task.n - corner.column, Tile::kColumns);
     T *const c = corner.data(task.c) + corner.row * stride + corner.column;
     const bool whole = columns % V == 0 && stride % V == 0 && is_vector_aligned(c);
-    const T alpha = task.alpha;
+    const T alpha = task.alpha, beta = task.beta;
 
     tile.each_vector([&](int row, int column, T *sums) {
         const T *at = c + row * stride + column;
@@ -108,11 +108,11 @@ class Pipeline
         SlabA a;
         SlabB b;
     };
-    static_assert(LKS_MATMUL_PANEL % Tile::kDepth == 0 && Tile::kSlices % 2 == 0);
+    static_assert(Tile::kSlices % 2 == 0);
 
     Feed<SlabA, Tile::kThreads, A_K_INNER> a;
     Feed<SlabB, Tile::kThreads, B_K_INNER> b;
-    int64_t unloaded; // values of k
+    int unloaded; // values of k
     int reading = 0, loading = 0;
     typename Tile::Fragments fragments[2];
 
@@ -122,12 +122,16 @@ class Pipeline
     // A is padded with -0 and B with +0: only a product of -0 changes no sum.
     __device__ void load_any()
     {
-        const int depth = lks_min(lks_max(unloaded, 0), Tile::kDepth);
+        if (unloaded <= 0)
+            return;
+        const int depth = min(unloaded, int(Tile::kDepth));
         const auto load = [&](auto &feed, auto &slab, T padding) {
             if (depth == Tile::kDepth && feed.is_whole())
                 feed.template load_whole<1>(slab, 0);
-            else if (depth > 0)
-                feed.load_ragged(slab, depth, padding);
+            else
+                feed.load_ragged(slab, depth);
+            if (depth < Tile::kDepth)
+                feed.pad(slab, depth, padding);
         };
         load(a, stage(loading).a, -0.0);
         load(b, stage(loading).b, 0.0);
@@ -167,9 +171,9 @@ public:
     }
 
     // How many of the next steps load without a test of any bound.
-    __device__ int64_t whole_steps() const
+    __device__ int whole_steps() const
     {
-        return a.is_whole() && b.is_whole() ? lks_max(unloaded, 0) / Tile::kDepth : 0;
+        return a.is_whole() && b.is_whole() ? max(unloaded, 0) / Tile::kDepth : 0;
     }
 
     template <bool WHOLE>
@@ -200,27 +204,16 @@ template <class Tile, bool A_K_INNER, bool B_K_INNER>
 __global__ __launch_bounds__(Tile::kThreads, 1) void matmul_tiles(const matmul_task task)
 {
     if constexpr (kCompiledFor >= Tile::kArchitecture) {
-        using T = typename Tile::Value;
         Tile tile;
         Pipeline<Tile, A_K_INNER, B_K_INNER> pipeline(tile, task, Corner<Tile>(task));
-        int64_t k = 0;
-        do {
-            tile.each_vector([](int, int, T *sums) {
-#pragma unroll
-                for (int j = 0; j < Vector<T>::kSize; j++)
-                    sums[j] = 0;
-            });
-            const int steps = lks_divide_up(lks_min(task.k - k, LKS_MATMUL_PANEL), Tile::kDepth);
-            const int whole = lks_min(pipeline.whole_steps(), steps);
+        const int steps = lks_divide_up(task.k, Tile::kDepth), whole = pipeline.whole_steps();
 #pragma unroll 1
-            for (int i = 0; i < whole; i++)
-                pipeline.template step<true>(tile);
+        for (int i = 0; i < whole; i++)
+            pipeline.template step<true>(tile);
 #pragma unroll 1
-            for (int i = whole; i < steps; i++)
-                pipeline.template step<false>(tile);
-            fold_into_c(tile, task, k == 0 ? T(task.beta) : T(1));
-            k += LKS_MATMUL_PANEL;
-        } while (k < task.k);
+        for (int i = whole; i < steps; i++)
+            pipeline.template step<false>(tile);
+        fold_into_c(tile, task);
     }
 }
 
@@ -260,15 +253,30 @@ lks_status multiply_either(const Queue &queue, const matmul_task &task)
     return large ? multiply<Large>(queue, task) : multiply<Small>(queue, task);
 }
 
+lks_status multiply_panel(const Queue &queue, const matmul_task &panel)
+{
+    if (panel.type == LKS_F32)
+        return multiply_either<SmallSingle, LargeSingle>(queue, panel);
+    // The order inside a tensor core is known only for this chip.
+    if (queue.gpu().capability == 90 && queue.gpu().architecture == 90)
+        return multiply_either<SmallTensor, LargeTensor>(queue, panel);
+    return multiply<SmallDouble>(queue, panel);
+}
+
 } // namespace
 
 lks_status lks_cuda_matmul(engine *engine, const matmul_task *task)
 {
-    const Queue queue(engine);
-    if (task->type == LKS_F32)
-        return multiply_either<SmallSingle, LargeSingle>(queue, *task);
-    // The order inside a tensor core is known only for this chip.
-    if (queue.gpu().capability == 90 && queue.gpu().architecture == 90)
-        return multiply_either<SmallTensor, LargeTensor>(queue, *task);
-    return multiply<SmallDouble>(queue, *task);
+    const int64_t width = lks_width(task->type);
+    int64_t k = 0;
+    do {
+        matmul_task panel = *task;
+        panel.k = lks_min(task->k - k, LKS_MATMUL_PANEL);
+        panel.beta = k == 0 ? task->beta : 1;
+        panel.a.data = static_cast<char *>(task->a.data) + k * task->a.column_stride * width;
+        panel.b.data = static_cast<char *>(task->b.data) + k * task->b.row_stride * width;
+        LKS_TRY(multiply_panel(Queue(engine), panel));
+        k += panel.k;
+    } while (k < task->k);
+    return LKS_OK;
 }

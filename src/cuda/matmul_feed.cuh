@@ -86,24 +86,31 @@ public:
                                         kWide * sizeof(T));
     }
 
-    // A step of any alignment with `depth` values of k, and `padding` for the others. What lies
-    // past the outer extent is left as it is, since it only reaches results that are not stored.
-    __device__ void load_ragged(Slab &slab, int depth, T padding) const
+    // A step of any alignment, with `depth` values of k. What lies past the outer extent is left as
+    // it is, since it only reaches results that are not stored.
+    __device__ void load_ragged(Slab &slab, int depth) const
     {
         using Each = Pattern<1>;
+        const int lines = (K_INNER ? outer_count : depth) - Each::line(0);
+        const int length = (K_INNER ? depth : outer_count) - Each::along(0);
         const T *source = next + (Each::line(0) - Whole::line(0)) * line_stride +
                           (Each::along(0) - Whole::along(0));
-#pragma unroll 4
+#pragma unroll
         for (int piece = 0; piece < Each::kPieces; piece++) {
             const int line = Each::line(piece), along = Each::along(piece);
-            if ((K_INNER ? along : line) >= depth)
-                *target(slab, line, along) = padding;
-            else if ((K_INNER ? line : along) < outer_count)
+            if (line - Each::line(0) < lines && along - Each::along(0) < length)
                 __pipeline_memcpy_async(target(slab, line, along),
-                                        source + (line - Each::line(0)) * line_stride +
-                                            (along - Each::along(0)),
-                                        sizeof(T));
+                                        source + (along - Each::along(0)), sizeof(T));
+            source += (Each::line(piece + 1) - line) * line_stride;
         }
+    }
+
+    static __device__ void pad(Slab &slab, int depth, T padding)
+    {
+#pragma unroll 1
+        for (int i = depth * Slab::kOuter + threadIdx.x; i < Slab::kDepth * Slab::kOuter;
+             i += THREADS)
+            slab.at(i % Slab::kOuter, i / Slab::kOuter) = padding;
     }
 
     __device__ void advance()

@@ -25,7 +25,7 @@ struct FmaTile {
         Vector<T> a[ROWS / V], b[COLUMNS / V];
     };
 
-    T sums[ROWS][COLUMNS];
+    T sums[ROWS][COLUMNS] = {};
     const int row = warp_id() / WARP_COLUMNS * 8 * ROWS + lane_id() / 4 * V;
     const int column = warp_id() % WARP_COLUMNS * 4 * COLUMNS + lane_id() % 4 * V;
 
@@ -80,7 +80,7 @@ struct TensorTile {
         double a[ROWS / 8], b[COLUMNS / 8];
     };
 
-    double sums[ROWS / 16][COLUMNS / 8][4];
+    double sums[ROWS / 16][COLUMNS / 8][4] = {};
     const int row = warp_id() / WARP_COLUMNS * ROWS, column = warp_id() % WARP_COLUMNS * COLUMNS;
     const int group = lane_id() / 4, member = lane_id() % 4;
 
