@@ -179,7 +179,7 @@ public:
     template <bool WHOLE>
     __device__ void step(Tile &tile)
     {
-        constexpr int kLast = Tile::kSlices - 1;
+        constexpr int kLast = Tile::kSlices - 1, kLoading = kLast < 4 ? kLast : 4; // slices
         if (!WHOLE)
             load_any();
 #pragma unroll
@@ -191,9 +191,9 @@ public:
             }
             tile.read(stage(reading).a, stage(reading).b, (slice + 1) % Tile::kSlices,
                       fragments[(slice + 1) % 2]);
-            if (WHOLE && slice < kLast) {
-                a.template load_whole<kLast>(stage(loading).a, slice);
-                b.template load_whole<kLast>(stage(loading).b, slice);
+            if (WHOLE && slice < kLoading) {
+                a.template load_whole<kLoading>(stage(loading).a, slice);
+                b.template load_whole<kLoading>(stage(loading).b, slice);
             }
             tile.multiply(fragments[slice % 2]);
         }

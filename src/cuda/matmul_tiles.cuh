@@ -40,13 +40,14 @@ struct FmaTile {
             fragments.b[j] = reinterpret_cast<Vector<T> &>(b.at(column + j * 4 * V, slice));
     }
 
+    // Each fma shares an operand with the one before, which spares a read of the register file.
     __device__ void multiply(const Fragments &fragments)
     {
 #pragma unroll
-        for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < COLUMNS; j++)
 #pragma unroll
-            for (int step = 0; step < COLUMNS; step++) {
-                const int j = i % 2 ? COLUMNS - 1 - step : step; // a zigzag reuses an operand
+            for (int step = 0; step < ROWS; step++) {
+                const int i = j % 2 ? ROWS - 1 - step : step;
                 sums[i][j] =
                     fma(fragments.a[i / V].at[i % V], fragments.b[j / V].at[j % V], sums[i][j]);
             }
