@@ -3,6 +3,8 @@
 #include "cuda/launch.cuh"
 #include "cuda/types.cuh"
 
+using namespace lks;
+
 namespace
 {
 

@@ -9,6 +9,9 @@
 #include "cuda/memory.cuh"
 #include "cuda/tree.cuh"
 
+namespace lks
+{
+
 constexpr int kCountThreads = 1024;
 
 __device__ inline void add_count(int64_t *counts, uint64_t bin, uint64_t count)
@@ -92,3 +95,5 @@ lks_status count(const Queue &queue, const T *x, int64_t n, Rule rule, int64_t b
                         {blocks, kCountThreads, sizeof(unsigned) * (slots << spread)}, x, n, rule,
                         bins, counts, slots, spread);
 }
+
+} // namespace lks

@@ -1,6 +1,8 @@
 // The rules of bincount and of even bins.
 #include "cuda/count.cuh"
 
+using namespace lks;
+
 namespace
 {
 

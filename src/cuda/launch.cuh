@@ -3,6 +3,9 @@
 
 #include "cuda/engine.h"
 
+namespace lks
+{
+
 struct Grid {
     int64_t blocks;
     int threads;
@@ -59,3 +62,5 @@ public:
 private:
     cuda_engine *cuda;
 };
+
+} // namespace lks

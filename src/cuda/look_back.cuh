@@ -8,6 +8,9 @@
 #include "cuda/launch.cuh"
 #include "cuda/tree.cuh"
 
+namespace lks
+{
+
 // A node in global memory. Each word carries 32 of its bits and a flag, so no fence is needed.
 template <class T>
 struct alignas(sizeof(T) == 8 ? 16 : 8) Slot {
@@ -119,3 +122,5 @@ private:
     Slot<T> *slots = nullptr;
     int first[kLevels] = {}; // each level's first slot
 };
+
+} // namespace lks

@@ -4,6 +4,8 @@
 #include "cuda/launch.cuh"
 #include "cuda/matmul_tiles.cuh"
 
+using namespace lks;
+
 namespace
 {
 

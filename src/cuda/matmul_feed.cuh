@@ -6,6 +6,9 @@
 
 #include <cuda_pipeline.h>
 
+namespace lks
+{
+
 // One step of an operand in shared memory. K_INNER says whether k is the contiguous axis. The
 // padding keeps the lines of a fragment on different banks.
 template <class T, int OUTER, int DEPTH, bool K_INNER>
@@ -118,3 +121,5 @@ public:
         next += K_INNER ? Slab::kDepth : Slab::kDepth * line_stride;
     }
 };
+
+} // namespace lks

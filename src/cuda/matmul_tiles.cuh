@@ -7,6 +7,9 @@
 #include "cuda/matmul_feed.cuh"
 #include "cuda/tree.cuh"
 
+namespace lks
+{
+
 // On the FMA units. Lanes form 8 rows of 4, and each has ROWS x COLUMNS outputs in strips one
 // vector wide.
 template <class T, int WARP_ROWS, int WARP_COLUMNS, int ROWS, int COLUMNS, int DEPTH, int STAGES>
@@ -121,3 +124,5 @@ struct TensorTile {
                 f(row + 8 * i + group, column + 8 * j + 2 * member, &sums[i / 2][j][i % 2 * 2]);
     }
 };
+
+} // namespace lks

@@ -3,6 +3,9 @@
 
 #include "core/common.h"
 
+namespace lks
+{
+
 template <class T>
 struct alignas(16) Vector {
     static constexpr int kSize = 16 / sizeof(T);
@@ -87,3 +90,5 @@ __device__ void for_each_element(const T *x, int64_t n, F f)
     if (loose < n)
         f(x[loose], loose);
 }
+
+} // namespace lks

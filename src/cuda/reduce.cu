@@ -4,6 +4,8 @@
 #include "cuda/memory.cuh"
 #include "cuda/tree.cuh"
 
+using namespace lks;
+
 namespace
 {
 

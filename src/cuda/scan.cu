@@ -6,6 +6,8 @@
 
 #include <cuda_pipeline.h>
 
+using namespace lks;
+
 namespace
 {
 

@@ -8,6 +8,9 @@
 #include "cuda/memory.cuh"
 #include "cuda/tree.cuh"
 
+namespace lks
+{
+
 constexpr int kPassBits = 8, kBuckets = 1 << kPassBits;
 constexpr int kSplitThreads = 256, kSplitWarps = kSplitThreads / kLanes;
 
@@ -193,3 +196,5 @@ __global__ __launch_bounds__(kSplitThreads, 2) void split_scatter(Pass<Key, Valu
         }
     }
 }
+
+} // namespace lks

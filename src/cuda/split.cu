@@ -3,6 +3,8 @@
 #include "cuda/count.cuh"
 #include "cuda/scatter.cuh"
 
+using namespace lks;
+
 namespace
 {
 

@@ -7,6 +7,9 @@
 
 #include "cuda/types.cuh"
 
+namespace lks
+{
+
 constexpr int kLanes = 32;
 constexpr unsigned kAllLanes = 0xffffffff;
 
@@ -102,3 +105,5 @@ __device__ typename Op::Value node_of_row(Row row)
         node = Op::combine(node, __shfl_xor_sync(kAllLanes, node, distance));
     return node;
 }
+
+} // namespace lks

@@ -5,6 +5,9 @@
 
 #include <type_traits>
 
+namespace lks
+{
+
 template <int WIDTH>
 using Word = std::conditional_t<
     WIDTH == 1, uint8_t,
@@ -97,3 +100,5 @@ __host__ __device__ auto with_input(lks_type type, F f)
     }
     return f(T());
 }
+
+} // namespace lks

@@ -4,7 +4,8 @@ inputs = [meson.project_source_root(), liblockstep.get_shared_lib()]
 as_c = inputs + cc.cmd_array() + user_flags + ['-std=c11']
 on_cpu = {'LOCKSTEP_BACKEND': 'cpu'}
 
-test('exports', find_program('exports.sh'), args: inputs)
+test('exports', find_program('exports.sh'), args: inputs,
+  depends: liblockstep.get_static_lib())
 test('readme', find_program('readme.sh'), args: as_c)
 test('headers-c', find_program('headers.sh'), args: as_c, env: on_cpu)
 
