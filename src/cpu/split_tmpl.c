@@ -6,6 +6,8 @@
 #include "cpu/memory.h"
 #include "cpu/template.h"
 
+enum { STEP = 16 }; /* keys between prefetches */
+
 struct digits {
     const elem *keys;
     int shift;
@@ -26,7 +28,22 @@ static void KERNEL(split_count)(const struct split_task *task, int64_t begin, in
                                 int64_t *counts)
 {
     const struct digits digits = digits_of(task);
-    for (int64_t i = begin; i < end; i++)
+    if (digits.buckets == 2) { /* increments of so few counters would wait for each other */
+        int64_t ones = 0;
+        for (int64_t i = begin; i < end; i++)
+            ones += digits.keys[i] >> digits.shift & 1;
+        counts[0] += end - begin - ones;
+        counts[1] += ones;
+        return;
+    }
+    int64_t i = begin;
+    for (; i + STEP <= end; i += STEP) {
+        lks_prefetch(digits.keys + i, PREFETCH_BYTES, STEP * sizeof(elem));
+        UNROLL
+        for (int j = 0; j < STEP; j++)
+            counts[digit(digits, i + j)]++;
+    }
+    for (; i < end; i++)
         counts[digit(digits, i)]++;
 }
 
@@ -64,6 +81,16 @@ LKS_INLINE void flush(const struct split_move *move, int64_t bucket, int64_t end
 LKS_INLINE void scatter(struct digits digits, const struct split_move move, const char *in,
                         int64_t width)
 {
+    if (digits.buckets == 2) { /* both cursors stay in registers */
+        int64_t zeros = move.starts[0], ones = move.starts[1];
+        for (int64_t i = move.begin; i < move.end; i++) {
+            const int64_t bit = digit(digits, i);
+            put((char *)move.out + (zeros ^ ((zeros ^ ones) & -bit)) * width, in, i, width);
+            zeros += 1 - bit;
+            ones += bit;
+        }
+        return;
+    }
     if (!move.buffers) {
         for (int64_t i = move.begin; i < move.end; i++)
             put((char *)move.out + move.cursors[digit(digits, i)]++ * width, in, i, width);
