@@ -1,6 +1,8 @@
 # Every peer is optional: one that is missing drops out of the race.
 add_languages('cpp', native: false)
 cxx = meson.get_compiler('cpp')
+assert(cxx.get_id() == cc.get_id(),
+  'CC and CXX must be of one family, so that lockstep and its peers share an OpenMP runtime')
 prefix = get_option('bench_prefix')
 fs = import('fs')
 

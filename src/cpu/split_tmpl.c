@@ -31,7 +31,7 @@ static void KERNEL(split_count)(const struct split_task *task, int64_t begin, in
     if (digits.buckets == 2) { /* increments of so few counters would wait for each other */
         int64_t ones = 0;
         for (int64_t i = begin; i < end; i++)
-            ones += digits.keys[i] >> digits.shift & 1;
+            ones += digit(digits, i);
         counts[0] += end - begin - ones;
         counts[1] += ones;
         return;
