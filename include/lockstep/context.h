@@ -28,7 +28,8 @@ typedef struct lks_context lks_context;
  * On failure *context is NULL. */
 LKS_API lks_status lks_context_create(const char *backend, lks_context **context);
 
-/* Work that the context has queued still completes. NULL is ignored. */
+/* Work that the context has queued still completes; the call waits for it only if it may report
+ * bad data. NULL is ignored. */
 LKS_API void lks_context_destroy(lks_context *context);
 
 #define LKS_MAX_THREADS 4096
@@ -41,7 +42,9 @@ LKS_API lks_status lks_context_set_threads(lks_context *context, int threads);
  * queued, and can be captured in a CUDA graph. */
 LKS_API lks_status lks_context_set_stream(lks_context *context, void *cuda_stream, int wait);
 
-/* Waits for the context's stream, and reports a fault in the work queued on it. */
+/* Waits for the context's stream, and reports a fault in the work queued on it. If queued calls,
+ * or graphs that captured them, have met bad data since the last time, it gives LKS_ERROR_DATA for
+ * the first of them. */
 LKS_API lks_status lks_synchronize(lks_context *context);
 
 /* Device memory if the context can use a GPU, else host memory, aligned to 64 bytes at least.

@@ -5,8 +5,11 @@
  * - Elements are taken in logical order: row-major over the shape, whatever the strides.
  * - An input may overlap an output, except in lks_matmul: the call acts as if it had read every
  *   input first. An output that overlaps itself or another output is refused.
- * - A failure returns a status and sets lks_last_error(). Only after LKS_ERROR_DEVICE may an
- *   output have changed. */
+ * - A failure returns a status and sets lks_last_error(). Only after LKS_ERROR_DATA and
+ *   LKS_ERROR_DEVICE may an output have changed.
+ * - Offsets, parents and indices have any 32- or 64-bit integer type. One that is out of range or
+ *   out of order gives LKS_ERROR_DATA, from lks_synchronize if the call was only queued, and never
+ *   a stray access. */
 #ifndef LOCKSTEP_LOCKSTEP_H
 #define LOCKSTEP_LOCKSTEP_H
 
@@ -17,18 +20,28 @@
 extern "C" {
 #endif
 
-/* An operator's output has the type of its input. LKS_SUM and LKS_PROD may also widen: any integer
- * to LKS_I64, any unsigned integer to LKS_U64, LKS_F32 to LKS_F64. Integers wrap. Every NaN that is
- * written is the canonical one. */
+/* An operator's output has the type of its input, unless a type is named below. LKS_SUM, LKS_PROD
+ * and LKS_SUM_EXACT may also widen: any integer to LKS_I64, any unsigned integer to LKS_U64,
+ * LKS_F32 to LKS_F64. Integers wrap. Every NaN that is written is the canonical one. */
 typedef enum {
-    LKS_SUM = 1,      /* +0 on no elements */
-    LKS_PROD = 4,     /* 1 on no elements */
-    LKS_MIN = 5,      /* NaN if any is NaN; -0 is below +0; +inf or the largest value on none */
-    LKS_MAX = 6,      /* likewise; -inf or the smallest value on none */
-    LKS_BIT_AND = 9,  /* integers only; all ones on no elements */
-    LKS_BIT_OR = 10,  /* integers only; 0 on no elements */
-    LKS_BIT_XOR = 11, /* integers only; 0 on no elements */
+    LKS_SUM = 1,            /* +0 on no elements */
+    LKS_SUM_EXACT = 2,      /* the true sum, rounded once; a zero sum is +0 */
+    LKS_SUM_PARTIAL = 3,    /* floats only: the true sum as LKS_PARTIAL_WORDS of LKS_I64 */
+    LKS_PROD = 4,           /* 1 on no elements */
+    LKS_MIN = 5,            /* NaN if any is NaN; -0 is below +0; +inf or the largest on none */
+    LKS_MAX = 6,            /* likewise; -inf or the smallest value on none */
+    LKS_ARGMIN = 7,         /* LKS_I64: the first NaN, else the first extreme; -1 on none */
+    LKS_ARGMAX = 8,         /* likewise. Zeros tie, and positions count from each segment's start */
+    LKS_BIT_AND = 9,        /* integers only; all ones on no elements */
+    LKS_BIT_OR = 10,        /* integers only; 0 on no elements */
+    LKS_BIT_XOR = 11,       /* integers only; 0 on no elements */
+    LKS_COUNT_NONZERO = 12, /* LKS_I64. NaN is nonzero, and -0 is zero */
+    LKS_ANY = 13,           /* LKS_U8: 1 if some element is nonzero; 0 on none */
+    LKS_ALL = 14,           /* LKS_U8: 1 if every element is nonzero; 1 on none */
 } lks_op;
+
+/* With LKS_SUM_PARTIAL, each result is this many words: `out` gains them as a last axis. */
+#define LKS_PARTIAL_WORDS 72
 
 typedef enum { LKS_INCLUSIVE = 1, LKS_EXCLUSIVE = 2 } lks_scan_kind;
 
@@ -39,12 +52,69 @@ LKS_API lks_status lks_copy(lks_context *context, lks_array in, lks_array out);
 /* Combines all elements of `in`, in the order of the contract's tree, into the one of `out`. */
 LKS_API lks_status lks_reduce(lks_context *context, lks_op op, lks_array in, lks_array out);
 
+/* Reduces over each axis d for which bit d of `axes` is set. A result has the bits that lks_reduce
+ * gives for its elements, in their logical order. `out` has the other axes, give or take extents of
+ * 1, or is a vector of as many elements. */
+LKS_API lks_status lks_reduce_axes(lks_context *context, lks_op op, lks_array in, uint32_t axes,
+                                   lks_array out);
+
+/* out[i] is what lks_reduce gives for the elements from offsets[i] up to offsets[i + 1]. `offsets`
+ * has one entry more than there are results. They never fall, lie between 0 and the size of `in`,
+ * and may cover only part of it. */
+LKS_API lks_status lks_reduce_segments(lks_context *context, lks_op op, lks_array in,
+                                       lks_array offsets, lks_array out);
+
+/* out[i] is what lks_reduce gives for the elements whose parent is i. `parents` has an entry for
+ * each element. They never fall, and lie below the number of results. */
+LKS_API lks_status lks_reduce_parents(lks_context *context, lks_op op, lks_array in,
+                                      lks_array parents, lks_array out);
+
+/* Converts the elements of `x` and `y`, which are as many, to the type of `out`, rounds each
+ * product, and reduces the products by LKS_SUM, LKS_SUM_EXACT or LKS_SUM_PARTIAL. Each factor has
+ * that type or widens to it. For LKS_SUM_PARTIAL the products are LKS_F64. */
+LKS_API lks_status lks_dot(lks_context *context, lks_op op, lks_array x, lks_array y,
+                           lks_array out);
+
+/* Rounds each partial in `words` to an element of `out`, which is LKS_F32 or LKS_F64. Up to 2^31
+ * partials may first be added word by word: the result is then the LKS_SUM_EXACT of all their
+ * elements. */
+LKS_API lks_status lks_round_partial(lks_context *context, lks_array words, lks_array out);
+
 /* Writes the reduction of each prefix of `in`, with the very bits that lks_reduce gives for it.
  * Entry i takes in element i if the scan is inclusive, and stops before it if it is exclusive.
  * `out` has as many elements as `in`, and may be `in`. In an exclusive scan it may have one more,
- * which receives the total: counts become offsets. */
+ * which receives the total: counts become offsets. The operators are LKS_SUM, LKS_PROD, LKS_MIN,
+ * LKS_MAX and the bitwise ones. */
 LKS_API lks_status lks_scan(lks_context *context, lks_op op, lks_scan_kind kind, lks_array in,
                             lks_array out);
+
+/* Scans each line of `in` along `axis`, which counts from 0. `out` has the shape of `in`, give or
+ * take extents of 1, or is a vector of as many elements. It may be `in`. */
+LKS_API lks_status lks_scan_axis(lks_context *context, lks_op op, lks_scan_kind kind, lks_array in,
+                                 int axis, lks_array out);
+
+/* Scans each segment, with `offsets` as in lks_reduce_segments. `out` has as many elements as `in`,
+ * and may be `in`. Those that no segment covers are left as they were. */
+LKS_API lks_status lks_scan_segments(lks_context *context, lks_op op, lks_scan_kind kind,
+                                     lks_array in, lks_array offsets, lks_array out);
+
+/* Writes the logical positions of the nonzero elements of `in`, rising, to `indices`, whose type
+ * must hold the last position of `in`. The one LKS_I64 of `count` receives how many were found.
+ * No more are written than `indices` holds, and the rest of it is left as it was. `count` may be
+ * LKS_NONE. */
+LKS_API lks_status lks_nonzero(lks_context *context, lks_array in, lks_array indices,
+                               lks_array count);
+
+/* Copies to `out`, in order and bit for bit, the elements of `in` whose entry in `mask` is nonzero.
+ * `mask` has any type, and as many elements as `in`. `count`, and an `out` that is too short or too
+ * long, are as in lks_nonzero. */
+LKS_API lks_status lks_select(lks_context *context, lks_array in, lks_array mask, lks_array out,
+                              lks_array count);
+
+/* out[i] = in[indices[i]], bit for bit, where an entry of `in` is all that lies behind its first
+ * axis. Indices lie in [0, in.shape[0]). `out` has the type of `in`, and as many elements as those
+ * entries. */
+LKS_API lks_status lks_gather(lks_context *context, lks_array in, lks_array indices, lks_array out);
 
 /* Counts how often each v in [0, m) occurs among the integers of `in`; others are left out.
  * `out` is a vector of m >= 1 LKS_I64 counts, and is overwritten. `weights` must be LKS_NONE. */

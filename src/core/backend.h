@@ -3,14 +3,19 @@
  * A backend trusts its tasks. Unless a task says otherwise, its arrays are contiguous, aligned to
  * their element's size and no more, in memory that the backend can reach, and no output overlaps
  * any other array. n may be 0, and the pointer to no elements is then arbitrary. A kernel takes all
- * its scratch before it writes an output, so running out of memory loses nothing. */
+ * its scratch before it writes an output, so running out of memory loses nothing.
+ *
+ * Only offsets, parents and indices are not trusted. A kernel checks each before it acts on it, and
+ * reports some bad one: on the host by its status, and on a GPU through `take_fault`. */
 #ifndef LKS_CORE_BACKEND_H
 #define LKS_CORE_BACKEND_H
 
 #include "core/bins.h"
+#include "core/fault.h"
 #include "core/types.h"
 
-/* out_type is in_type or a widening that the contract allows. */
+/* In every task, out_type is one that the contract allows for `op` on in_type. LKS_SUM_EXACT comes
+ * only on floats. A result of LKS_SUM_PARTIAL is LKS_PARTIAL_WORDS contiguous words. */
 struct reduce_task {
     lks_op op;
     lks_type in_type, out_type;
@@ -26,6 +31,77 @@ struct scan_task {
     bool exclusive;
     int64_t n, outputs; /* outputs >= 1; it is n, or n + 1 in an exclusive scan */
     const void *in;
+    void *out;
+};
+
+/* `count` >= 1 sequences of `length` >= 0 elements, with any strides. Element i of line r lies
+ * lks_offset_of(across, r) + lks_offset_of(along, i) elements from `across.data`, and has
+ * `across.type`. Both views have rank 1 at least, and no extent of 1 unless it is their only one.
+ */
+struct lines {
+    lks_array across, along;
+};
+
+/* Reduces or scans each line of `in` into the same line of `out`, which in a reduction is one
+ * result. The two `across` have one shape, ordered so that the input's strides shrink in size.
+ * `along` of a scan's `out` may have another shape than that of `in`. A single line that is scanned
+ * exclusively may have one more output, and only then may `length` be 0 in a scan. `out` may be the
+ * very elements of `in` if the two types have one width. */
+struct axes_task {
+    lks_op op;
+    bool exclusive;
+    int64_t count, length, outputs; /* outputs: of each line of a scan */
+    struct lines in, out;
+};
+
+/* Reduces or scans `count` >= 0 segments of in[0..n). A scan has offsets, leaves the outputs that
+ * they do not cover alone, and may have `in` for `out` if the two types have one width. */
+struct segments_task {
+    lks_op op;
+    lks_type in_type, out_type;
+    bool exclusive, by_parents;
+    int64_t n, count;
+    struct positions cuts; /* count + 1 offsets, or n parents */
+    const void *in;
+    void *out;
+};
+
+/* The factors have any strides, and are merged as by lks_merge_axes. `type` is that of the
+ * products and of the result, unless that is a partial. */
+struct dot_task {
+    lks_op op;
+    lks_type type;
+    int64_t n;
+    lks_array x, y;
+    void *out;
+};
+
+struct round_task {
+    lks_type type;
+    int64_t count; /* >= 1 */
+    const int64_t *words;
+    void *out;
+};
+
+/* `mask` and `in` have n elements and any strides, and are merged as by lks_merge_axes. With
+ * `positions`, there is no `in`, and `out` receives positions of 4 or 8 bytes. Only the first
+ * min(found, capacity) elements of `out` are touched. */
+struct select_task {
+    int64_t n, capacity;
+    bool positions;
+    int width; /* of an element of `out` */
+    lks_array mask, in;
+    void *out;
+    int64_t *found; /* may be NULL */
+};
+
+/* `entries` >= 0 entries lie `stride` elements apart. `entry` is the first, merged as by
+ * lks_merge_axes, with `size` >= 0 elements and any strides. */
+struct gather_task {
+    int64_t count; /* of indices; >= 1 */
+    int64_t entries, stride, size;
+    lks_array entry;
+    struct positions indices;
     void *out;
 };
 
@@ -90,7 +166,15 @@ struct backend {
     lks_status (*copy)(struct engine *, const lks_array *in, const lks_array *out);
 
     lks_status (*reduce)(struct engine *, const struct reduce_task *);
+    lks_status (*reduce_axes)(struct engine *, const struct axes_task *);
+    lks_status (*reduce_segments)(struct engine *, const struct segments_task *);
+    lks_status (*dot)(struct engine *, const struct dot_task *);
+    lks_status (*round_partial)(struct engine *, const struct round_task *);
     lks_status (*scan)(struct engine *, const struct scan_task *);
+    lks_status (*scan_axis)(struct engine *, const struct axes_task *);
+    lks_status (*scan_segments)(struct engine *, const struct segments_task *);
+    lks_status (*select)(struct engine *, const struct select_task *);
+    lks_status (*gather)(struct engine *, const struct gather_task *);
     lks_status (*histogram)(struct engine *, const struct histogram_task *);
     lks_status (*split)(struct engine *, const struct split_task *);
     lks_status (*matmul)(struct engine *, const struct matmul_task *);
@@ -98,10 +182,13 @@ struct backend {
 
     /* The rest is for a backend on a GPU. All its work, `destroy` aside, is queued on `stream`
      * between `enter` and `leave`, which puts the caller's device back. A negative *device becomes
-     * the caller's current one. Work that is not `capturable` is refused during a graph capture. */
-    lks_status (*enter)(struct engine *, int *device, void *stream, bool capturable);
+     * the caller's current one. Only work that is `queued`, and so not waited for before `leave`,
+     * is allowed during a graph capture. */
+    lks_status (*enter)(struct engine *, int *device, void *stream, bool queued);
     void (*leave)(struct engine *);
     lks_status (*wait)(struct engine *);
+    /* After a wait: reports and forgets bad data that queued work met, or else the other work. */
+    lks_status (*take_fault)(struct engine *, bool queued);
     lks_status (*transfer)(struct engine *, const void *from, void *to, size_t bytes);
     lks_status (*allocate)(struct engine *, size_t bytes, void **data);
     lks_status (*deallocate)(struct engine *, void *data);

@@ -38,6 +38,16 @@ LKS_INLINE int64_t lks_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* Of an x that is not 0. */
+LKS_INLINE int lks_leading_zeros(uint64_t x)
+{
+#ifdef __CUDA_ARCH__
+    return __clzll((long long)x);
+#else
+    return __builtin_clzll(x);
+#endif
+}
+
 /* a / b rounded up, for a >= 0 and b > 0. */
 LKS_INLINE int64_t lks_divide_up(int64_t a, int64_t b)
 {

@@ -25,6 +25,8 @@ lks_array lks_contiguous_like(const lks_array *like, void *data)
 
 lks_array lks_merge_axes(const lks_array *view)
 {
+    if (lks_size(view) == 0)
+        return lks_vector(view->data, view->type, 0);
     lks_array merged = lks_vector(view->data, view->type, 1);
     for (int axis = 0; axis < view->rank; axis++) {
         const int64_t extent = view->shape[axis], stride = view->stride[axis];

@@ -34,7 +34,8 @@ bool lks_is_contiguous(const lks_array *view);
 /* A contiguous view of `data` with the type and shape of `like`. */
 lks_array lks_contiguous_like(const lks_array *like, void *data);
 
-/* The same elements in the same order, with as few axes as strides allow, and one at least. */
+/* The same elements in the same order, with as few axes as strides allow, and one at least. It also
+ * takes an empty view, and makes that a vector. */
 lks_array lks_merge_axes(const lks_array *view);
 
 LKS_END_C

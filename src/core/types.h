@@ -22,6 +22,11 @@
 #define LKS_BITWISE_OPS(X) X(LKS_BIT_AND) X(LKS_BIT_OR) X(LKS_BIT_XOR)
 #define LKS_OPS(X) LKS_ARITHMETIC_OPS(X) LKS_ORDERING_OPS(X) LKS_BITWISE_OPS(X)
 
+/* Those above combine two values into a third of their type. These do not, and have no scan. */
+#define LKS_EXACT_OPS(X) X(LKS_SUM_EXACT) X(LKS_SUM_PARTIAL)
+#define LKS_LOCATING_OPS(X) X(LKS_ARGMIN) X(LKS_ARGMAX)
+#define LKS_COUNTING_OPS(X) X(LKS_COUNT_NONZERO) X(LKS_ANY) X(LKS_ALL)
+
 LKS_INLINE bool lks_is_type(int32_t type)
 {
     return type >= LKS_I8 && type <= LKS_F64;
@@ -60,10 +65,26 @@ LKS_INLINE bool lks_is_bitwise(lks_op op)
     return op == LKS_BIT_AND || op == LKS_BIT_OR || op == LKS_BIT_XOR;
 }
 
+LKS_INLINE bool lks_is_exact(lks_op op)
+{
+    return op == LKS_SUM_EXACT || op == LKS_SUM_PARTIAL;
+}
+
+LKS_INLINE bool lks_is_locating(lks_op op)
+{
+    return op == LKS_ARGMIN || op == LKS_ARGMAX;
+}
+
+LKS_INLINE bool lks_is_counting(lks_op op)
+{
+    return op == LKS_COUNT_NONZERO || op == LKS_ANY || op == LKS_ALL;
+}
+
 /* The type whose kernel serves `op` on `type`: signed and unsigned share all but ordering. */
 LKS_INLINE lks_type lks_kernel_type(lks_op op, lks_type type)
 {
-    const bool shared = !lks_is_ordering(op) && !lks_is_float(type) && !lks_is_unsigned(type);
+    const bool orders = lks_is_ordering(op) || lks_is_locating(op);
+    const bool shared = !orders && !lks_is_float(type) && !lks_is_unsigned(type);
     return shared ? (lks_type)(type + 1) : type;
 }
 

@@ -79,5 +79,6 @@ void KERNEL(reduce)(lks_op op, const void *start, const void *in, int64_t n, voi
         break;
     switch (op) {
         LKS_OPS(CASE)
+    default: break;
     }
 }

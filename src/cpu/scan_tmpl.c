@@ -136,5 +136,6 @@ void KERNEL(scan)(const struct scan_stretch *stretch)
         break;
     switch (stretch->op) {
         LKS_OPS(CASE)
+    default: break;
     }
 }

@@ -111,6 +111,9 @@ static const char *operator_name(lks_op op)
     case OP: return #OP;
     switch (op) {
         LKS_OPS(CASE)
+        LKS_EXACT_OPS(CASE)
+        LKS_LOCATING_OPS(CASE)
+        LKS_COUNTING_OPS(CASE)
     }
 #undef CASE
     return NULL;

@@ -1,0 +1,71 @@
+/* Bad offsets, parents and indices, which only a kernel can find. */
+#ifndef LKS_CORE_FAULT_H
+#define LKS_CORE_FAULT_H
+
+#include "core/types.h"
+
+enum fault_kind {
+    NO_FAULT,
+    OFFSET_OUTSIDE, /* `bound` is the number of elements */
+    OFFSET_FALLS,   /* `bound` is the offset in front of it */
+    PARENT_OUTSIDE, /* `bound` is the number of segments */
+    PARENT_FALLS,   /* `bound` is the parent in front of it */
+    INDEX_OUTSIDE,  /* `bound` is the first extent */
+};
+
+/* A vector of 32- or 64-bit integers: offsets, parents or indices. */
+struct positions {
+    lks_type type;
+    const void *data;
+};
+
+/* A U64 of 2^63 or more comes out negative, and so outside any range. */
+LKS_INLINE int64_t lks_position_at(struct positions positions, int64_t i)
+{
+    switch (positions.type) {
+    case LKS_I32: return ((const int32_t *)positions.data)[i];
+    case LKS_U32: return ((const uint32_t *)positions.data)[i];
+    default: return ((const int64_t *)positions.data)[i];
+    }
+}
+
+/* Entry `at` of some positions of that `type` is bad. */
+struct data_fault {
+    enum fault_kind kind;
+    lks_type type;
+    int64_t at, value, bound;
+};
+
+/* What is wrong with segment i, from offsets[i] == begin to offsets[i + 1] == end, of n elements.
+ */
+LKS_INLINE struct data_fault lks_offsets_fault(lks_type type, int64_t i, int64_t begin, int64_t end,
+                                               int64_t n)
+{
+    const bool early = begin < 0 || begin > n, outside = early || end < 0 || end > n;
+    const struct data_fault fault = {outside       ? OFFSET_OUTSIDE
+                                     : end < begin ? OFFSET_FALLS
+                                                   : NO_FAULT,
+                                     type, i + !early, early ? begin : end, outside ? n : begin};
+    return fault;
+}
+
+/* What is wrong with parents[i] == parent, which follows `previous`, or 0 if it is the first. */
+LKS_INLINE struct data_fault lks_parent_fault(lks_type type, int64_t i, int64_t previous,
+                                              int64_t parent, int64_t segments)
+{
+    const bool outside = parent < 0 || parent >= segments;
+    const struct data_fault fault = {outside             ? PARENT_OUTSIDE
+                                     : parent < previous ? PARENT_FALLS
+                                                         : NO_FAULT,
+                                     type, i, parent, outside ? segments : previous};
+    return fault;
+}
+
+LKS_BEGIN_C
+
+/* LKS_OK for NO_FAULT. Any other sets this thread's message and gives LKS_ERROR_DATA. */
+lks_status lks_report_fault(const struct data_fault *fault);
+
+LKS_END_C
+
+#endif
