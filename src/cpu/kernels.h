@@ -31,6 +31,20 @@ struct scan_stretch {
 };
 typedef void scan_kernel(const struct scan_stretch *stretch);
 
+/* Exact sums of floats. `words` are partials, carried before and after; zeros make an empty one.
+ * `type` is that of the results: the input's or LKS_F64, or LKS_I64 for partials. Column c has the
+ * elements in[r * stride + c] for r < rows, and the columns' results or partials are contiguous. */
+struct exact_kernels {
+    void (*add)(const void *in, int64_t n, int64_t *words);
+    void (*add_columns)(const void *in, int64_t rows, int64_t stride, int64_t columns,
+                        int64_t *words);
+    void (*sum)(const void *in, int64_t n, lks_type type, void *out);
+    void (*sum_columns)(const void *in, int64_t rows, int64_t stride, int64_t columns,
+                        lks_type type, void *out);
+    /* Rounds to the kernel's own type. These partials need not be carried. */
+    void (*round)(const int64_t *words, int64_t count, void *out);
+};
+
 /* Writes the bin of each sample in[0..n), or task->bins if it has none. */
 typedef void histogram_kernel(const struct histogram_task *task, const void *in, int64_t n,
                               int64_t *bins);
@@ -81,6 +95,7 @@ struct kernels {
     const char *engine_name;
     struct fold_kernels fold[TYPE_SLOTS];     /* by lks_kernel_type */
     struct fold_kernels widening[TYPE_SLOTS]; /* by the input's type */
+    const struct exact_kernels *exact[TYPE_SLOTS];
     histogram_kernel *histogram[TYPE_SLOTS];
     const struct split_kernels *split[sizeof(uint64_t) + 1]; /* by the keys' width */
     const struct matmul_kernels *matmul[TYPE_SLOTS];

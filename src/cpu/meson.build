@@ -39,6 +39,7 @@ widenings = [
 cpu_templates = {
   'reduce': cpu_types.keys() + widenings,
   'scan': cpu_types.keys() + widenings,
+  'exact': float_types,
   'histogram': cpu_types.keys(),
   'split': unsigned_types,
   'matmul': float_types,
