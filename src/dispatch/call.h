@@ -14,6 +14,9 @@ enum use {
     OPTIONAL = 4, /* may be LKS_NONE */
     IN_PLACE = 8, /* the kernel can write this output over the first operand, element for element */
     APART = 16,   /* an input that overlaps this output is refused, not copied */
+    ANY_STRIDES = 32, /* the kernel takes it as it lies */
+    IN_PART = 64,     /* the kernel may leave some of this output as it was */
+    CHECKED = 128,    /* the kernel checks this input's values, even with nothing to write */
 };
 
 struct operand {
@@ -41,11 +44,13 @@ struct primitive {
      * operand's size is set. It may complete the arguments, and narrow an operand's use. */
     lks_status (*check)(struct call *);
 
-    /* Whether the kernels have a path for an operand's strides; NULL if they need it contiguous. */
+    /* Whether the kernels have a path for the strides of an operand without ANY_STRIDES; NULL if
+     * they need it contiguous. */
     bool (*takes)(const lks_array *view);
 
     /* Hands the backend its task; `views` are the operands after staging. It is skipped if there is
-     * nothing to write. NULL means that the first operand is only moved into the second. */
+     * nothing to write or check. NULL means that the first operand is only moved into the second.
+     */
     lks_status (*launch)(struct engine *, const struct call *, const lks_array *const *views);
 };
 

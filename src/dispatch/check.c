@@ -5,6 +5,7 @@
 #include "dispatch/view.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static lks_status check_memory(const struct operand *operand)
 {
@@ -22,10 +23,16 @@ static lks_status check_memory(const struct operand *operand)
     return LKS_OK;
 }
 
+/* Whether each element of `in` lies where that of `out` does. `out` may go on behind them. */
 static bool is_in_place(const lks_array *in, const lks_array *out)
 {
-    return in->data == out->data && lks_width(in->type) == lks_width(out->type) &&
-           lks_is_contiguous(in) && lks_is_contiguous(out);
+    if (in->data != out->data || lks_width(in->type) != lks_width(out->type))
+        return false;
+    const lks_array a = lks_merge_axes(in), b = lks_merge_axes(out);
+    bool same = a.rank == b.rank;
+    for (int axis = 0; same && axis < a.rank; axis++)
+        same = a.stride[axis] == b.stride[axis] && (axis == 0 || a.shape[axis] == b.shape[axis]);
+    return same;
 }
 
 static lks_status check_aliasing(struct call *call, const struct operand *out)
@@ -105,41 +112,52 @@ lks_status lks_check_index(const struct operand *operand, int64_t largest)
     return LKS_OK;
 }
 
-static const char *operator_name(lks_op op)
+int64_t lks_count_elements(int rank, const int64_t *shape)
 {
-#define CASE(OP)                                                                                   \
-    case OP: return #OP;
-    switch (op) {
-        LKS_OPS(CASE)
-        LKS_EXACT_OPS(CASE)
-        LKS_LOCATING_OPS(CASE)
-        LKS_COUNTING_OPS(CASE)
+    int64_t size = 1;
+    for (int axis = 0; axis < rank; axis++)
+        if (__builtin_mul_overflow(size, shape[axis], &size))
+            size = INT64_MAX;
+    return size;
+}
+
+struct shape_text {
+    char chars[(LKS_MAX_RANK + 1) * 22];
+};
+
+static struct shape_text show_shape(int rank, const int64_t *shape)
+{
+    struct shape_text text = {""};
+    size_t used = 0;
+    for (int axis = 0; axis < rank; axis++)
+        used += (size_t)snprintf(text.chars + used, sizeof text.chars - used, "%s%" PRId64,
+                                 used ? ", " : "", shape[axis]);
+    return text;
+}
+
+/* Extents of 1 aside. */
+static bool is_same_shape(const lks_array *view, int rank, const int64_t *shape)
+{
+    for (int own = 0, axis = 0;; own++, axis++) {
+        while (own < view->rank && view->shape[own] == 1)
+            own++;
+        while (axis < rank && shape[axis] == 1)
+            axis++;
+        if (own == view->rank || axis == rank)
+            return own == view->rank && axis == rank;
+        if (view->shape[own] != shape[axis])
+            return false;
     }
-#undef CASE
-    return NULL;
 }
 
-static bool widens(int32_t from, int32_t to)
+lks_status lks_check_shape(const struct operand *operand, int rank, const int64_t *shape,
+                           const char *reason)
 {
-    if (lks_is_float(from))
-        return to == LKS_F64;
-    return to == LKS_I64 || (to == LKS_U64 && lks_is_unsigned(from));
-}
-
-lks_status lks_check_operator(lks_op op, const struct operand *in, const struct operand *out)
-{
-    const char *name = operator_name(op);
-    const int32_t from = in->view->type, to = out->view->type;
-    if (!name)
-        return LKS_REFUSE("op is %d, which is no lks_op of this version", (int)op);
-    if (lks_is_bitwise(op) && lks_is_float(from))
-        return LKS_REFUSE("op %s takes integers, and %s has type %s", name, in->name,
-                          lks_type_name(from));
-    if (to != from && !(lks_is_arithmetic(op) && widens(from, to)))
-        return LKS_REFUSE("%s has type %s, which %s cannot make from the %s of %s: %s", out->name,
-                          lks_type_name(to), name, lks_type_name(from), in->name,
-                          lks_is_arithmetic(op)
-                              ? "integers widen to I64, unsigned ones to U64, and F32 to F64"
-                              : "only LKS_SUM and LKS_PROD widen");
+    const lks_array *view = operand->view;
+    LKS_TRY(lks_check_size(operand, lks_count_elements(rank, shape), reason));
+    if (view->rank > 1 && !is_same_shape(view, rank, shape))
+        return LKS_REFUSE("%s has shape (%s), and needs (%s): %s", operand->name,
+                          show_shape(view->rank, view->shape).chars, show_shape(rank, shape).chars,
+                          reason);
     return LKS_OK;
 }

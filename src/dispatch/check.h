@@ -16,7 +16,11 @@ lks_status lks_check_integer(const struct operand *operand);
 /* A 32- or 64-bit integer type that can hold `largest`. */
 lks_status lks_check_index(const struct operand *operand, int64_t largest);
 
-/* An operator that applies to the input's type and gives the output's. */
-lks_status lks_check_operator(lks_op op, const struct operand *in, const struct operand *out);
+/* That shape, give or take extents of 1, or a vector of as many elements. The operand is given. */
+lks_status lks_check_shape(const struct operand *operand, int rank, const int64_t *shape,
+                           const char *reason);
+
+/* The product of the extents, or INT64_MAX if that is more. */
+int64_t lks_count_elements(int rank, const int64_t *shape);
 
 #endif

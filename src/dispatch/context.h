@@ -41,6 +41,10 @@ lks_status lks_need_gpu(lks_context *context);
 
 /* Enters the GPU engine on the context's stream. A negative *device becomes the context's, else
  * the caller's current one. After success, the caller leaves the engine. */
-lks_status lks_enter_gpu(lks_context *context, int *device, bool capturable);
+lks_status lks_enter_gpu(lks_context *context, int *device, bool queued);
+
+/* Waits for an entered GPU engine, and reports any bad data that the `queued` work met, or else the
+ * other work. */
+lks_status lks_finish(struct engine *gpu, bool queued);
 
 #endif

@@ -3,6 +3,8 @@ library_sources += files(
   'check.c', 'overlap.c', 'route.c', 'run.c', 'stage.c', 'verify.c',
   # Contexts, memory and views
   'context.c', 'describe.c', 'memory.c', 'stream.c', 'view.c',
-  # The primitives
-  'copy.c', 'digest.c', 'histogram.c', 'matmul.c', 'reduce.c', 'scan.c', 'split.c',
+  # The primitives, and what some of them share
+  'copy.c', 'digest.c', 'dot.c', 'gather.c', 'histogram.c', 'matmul.c', 'reduce.c',
+  'round_partial.c', 'scan.c', 'segments.c', 'select.c', 'split.c',
+  'lines.c', 'operators.c',
 )

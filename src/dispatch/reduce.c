@@ -1,36 +1,112 @@
+/* Reductions of a whole array, and over axes. */
+#include "core/layout.h"
 #include "dispatch/check.h"
+#include "dispatch/lines.h"
+#include "dispatch/operators.h"
+
+#include <inttypes.h>
 
 enum { IN, OUT };
 
-static lks_status check(struct call *call)
+struct arguments {
+    lks_op op;
+    uint32_t axes;
+};
+
+static lks_status check_whole(struct call *call)
 {
-    const lks_op *op = call->arguments;
-    LKS_TRY(lks_check_operator(*op, &call->operands[IN], &call->operands[OUT]));
-    return lks_check_size(&call->operands[OUT], 1, "the result is a scalar");
+    const struct arguments *arguments = call->arguments;
+    LKS_TRY(lks_check_operator(arguments->op, &call->operands[IN], &call->operands[OUT]));
+    return lks_check_one_result(arguments->op, &call->operands[OUT]);
 }
 
-static lks_status launch(struct engine *engine, const struct call *call,
-                         const lks_array *const *views)
+static lks_status check_axes(struct call *call)
+{
+    const struct arguments *arguments = call->arguments;
+    struct operand *in = &call->operands[IN], *out = &call->operands[OUT];
+    LKS_TRY(lks_check_operator(arguments->op, in, out));
+    if (arguments->axes >> in->view->rank)
+        return LKS_REFUSE("axes is 0x%" PRIx32 ", which names axis %d, and in has rank %d",
+                          arguments->axes, 63 - lks_leading_zeros(arguments->axes), in->view->rank);
+
+    const lks_array kept = lks_pick_axes(in->view, ~arguments->axes);
+    if (arguments->op != LKS_SUM_PARTIAL) {
+        out->use |= ANY_STRIDES;
+        return lks_check_shape(out, kept.rank, kept.shape, "the axes of in that are not reduced");
+    }
+    int64_t shape[LKS_MAX_RANK + 1];
+    memcpy(shape, kept.shape, sizeof kept.shape);
+    shape[kept.rank] = LKS_PARTIAL_WORDS;
+    return lks_check_shape(out, kept.rank + 1, shape,
+                           "the axes of in that are not reduced, and the words of a partial");
+}
+
+static lks_status launch_flat(struct engine *engine, lks_op op, const lks_array *in, int64_t n,
+                              const lks_array *out)
 {
     const struct reduce_task task = {
-        .op = *(const lks_op *)call->arguments,
-        .in_type = views[IN]->type,
-        .out_type = views[OUT]->type,
-        .n = call->operands[IN].size,
-        .in = views[IN]->data,
-        .out = views[OUT]->data,
+        .op = lks_backend_operator(op, in->type),
+        .in_type = in->type,
+        .out_type = out->type,
+        .n = n,
+        .in = in->data,
+        .out = out->data,
     };
     return engine->backend->reduce(engine, &task);
 }
 
-static const struct primitive reduce = {.name = "lks_reduce", .check = check, .launch = launch};
+static lks_status launch_axes(struct engine *engine, const struct call *call,
+                              const lks_array *const *views)
+{
+    const struct arguments *arguments = call->arguments;
+    const lks_op op = lks_backend_operator(arguments->op, views[IN]->type);
+    lks_array results = *views[OUT];
+    if (op == LKS_SUM_PARTIAL) {
+        results = lks_vector(results.data, LKS_I64, call->operands[OUT].size / LKS_PARTIAL_WORDS);
+        results.stride[0] = LKS_PARTIAL_WORDS;
+    }
+    const lks_array kept = lks_pick_axes(views[IN], ~arguments->axes);
+    results = lks_conform(&results, &kept);
+
+    struct axes_task task = {.op = op};
+    lks_cut_lines(views[IN], arguments->axes, &results, &task);
+    if (!lks_is_locating(op) && !(lks_is_arithmetic(op) && lks_is_float(kept.type)))
+        lks_order_by_address(&task.in);
+    if (lks_is_flat(&task.in))
+        return launch_flat(engine, op, &task.in.along, task.length, &results);
+    return engine->backend->reduce_axes(engine, &task);
+}
+
+static lks_status launch_whole(struct engine *engine, const struct call *call,
+                               const lks_array *const *views)
+{
+    const struct arguments *arguments = call->arguments;
+    const int64_t n = call->operands[IN].size;
+    if (n > 0 && !lks_is_contiguous(views[IN]))
+        return launch_axes(engine, call, views);
+    return launch_flat(engine, arguments->op, views[IN], n, views[OUT]);
+}
+
+static lks_status run(lks_context *context, const struct primitive *primitive,
+                      struct arguments arguments, const lks_array *in, const lks_array *out)
+{
+    struct call call = {
+        .primitive = primitive,
+        .arguments = &arguments,
+        .operands = {{"in", in, .use = READ | ANY_STRIDES}, {"out", out, .use = WRITE}},
+    };
+    return lks_run(context, &call);
+}
 
 lks_status lks_reduce(lks_context *context, lks_op op, lks_array in, lks_array out)
 {
-    struct call call = {
-        .primitive = &reduce,
-        .arguments = &op,
-        .operands = {{"in", &in, .use = READ}, {"out", &out, .use = WRITE}},
-    };
-    return lks_run(context, &call);
+    static const struct primitive whole = {__func__, check_whole, .launch = launch_whole};
+    return run(context, &whole, (struct arguments){op, UINT32_MAX}, &in, &out);
+}
+
+lks_status lks_reduce_axes(lks_context *context, lks_op op, lks_array in, uint32_t axes,
+                           lks_array out)
+{
+    static const struct primitive over_axes = {__func__, check_axes, .launch = launch_axes};
+    return run(context, &over_axes, (struct arguments){op, axes}, &in, &out);
 }

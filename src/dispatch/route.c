@@ -84,7 +84,7 @@ lks_status lks_close_route(const struct route *route, lks_status status)
         device->backend->release(device);
         /* Even after a failure, since a copy may still be reading the caller's host memory. */
         if (!route->queued && status != LKS_ERROR_DEVICE) {
-            const lks_status waited = device->backend->wait(device);
+            const lks_status waited = lks_finish(device, false);
             status = waited != LKS_OK ? waited : status;
         }
         device->backend->leave(device);

@@ -5,10 +5,10 @@
 #include "dispatch/stage.h"
 #include "dispatch/verify.h"
 
-static bool writes_anything(const struct call *call)
+static bool has_work(const struct call *call)
 {
     for (int i = 0; i < call->count; i++)
-        if (call->operands[i].use & WRITE)
+        if (call->operands[i].use & (WRITE | CHECKED))
             return true;
     return false;
 }
@@ -28,7 +28,7 @@ static lks_status run(lks_context *context, struct call *call)
 {
     LKS_TRY(lks_resolve_context(&context));
     LKS_TRY(lks_check_call(call));
-    if (!writes_anything(call))
+    if (!has_work(call))
         return LKS_OK;
     struct route route;
     LKS_TRY(lks_open_route(context, call, &route));

@@ -1,53 +1,107 @@
+/* Scans of a whole array, and along an axis. */
+#include "core/layout.h"
 #include "dispatch/check.h"
+#include "dispatch/lines.h"
+#include "dispatch/operators.h"
 
 enum { IN, OUT };
 
 struct arguments {
     lks_op op;
     lks_scan_kind kind;
+    int axis;
 };
 
-static lks_status check(struct call *call)
+static lks_status check_whole(struct call *call)
 {
     const struct arguments *arguments = call->arguments;
     const struct operand *in = &call->operands[IN], *out = &call->operands[OUT];
-    LKS_TRY(lks_check_operator(arguments->op, in, out));
+    LKS_TRY(lks_check_scan(arguments->op, arguments->kind, in, out));
     if (arguments->kind == LKS_INCLUSIVE)
         return lks_check_size(out, in->size, "as many as in, in an inclusive scan");
-    if (arguments->kind != LKS_EXCLUSIVE)
-        return LKS_REFUSE("kind is %d, which is neither LKS_INCLUSIVE nor LKS_EXCLUSIVE",
-                          (int)arguments->kind);
     if (out->size == in->size + 1)
         return LKS_OK;
     return lks_check_size(out, in->size, "as many as in, or one more for the total");
 }
 
-static lks_status launch(struct engine *engine, const struct call *call,
-                         const lks_array *const *views)
+static lks_status check_axis(struct call *call)
 {
     const struct arguments *arguments = call->arguments;
-    const struct scan_task task = {
-        .op = arguments->op,
-        .in_type = views[IN]->type,
-        .out_type = views[OUT]->type,
-        .exclusive = arguments->kind == LKS_EXCLUSIVE,
-        .n = call->operands[IN].size,
-        .outputs = call->operands[OUT].size,
-        .in = views[IN]->data,
-        .out = views[OUT]->data,
-    };
-    return engine->backend->scan(engine, &task);
+    const lks_array *in = call->operands[IN].view;
+    const struct operand *out = &call->operands[OUT];
+    LKS_TRY(lks_check_scan(arguments->op, arguments->kind, &call->operands[IN], out));
+    if (arguments->axis < 0 || arguments->axis >= in->rank)
+        return LKS_REFUSE("axis is %d, and in has rank %d", arguments->axis, in->rank);
+    return lks_check_shape(out, in->rank, in->shape, "that of in");
 }
 
-static const struct primitive scan = {.name = "lks_scan", .check = check, .launch = launch};
+/* `out_along` has a line's outputs. */
+static lks_status launch_lines(struct engine *engine, const struct arguments *arguments,
+                               const lks_array *in, uint32_t axes, const lks_array *out_across,
+                               const lks_array *out_along)
+{
+    struct axes_task task = {
+        .op = arguments->op,
+        .exclusive = arguments->kind == LKS_EXCLUSIVE,
+        .outputs = lks_size(out_along),
+    };
+    lks_cut_lines(in, axes, out_across, &task);
+    task.out.along = lks_merge_axes(out_along);
+    if (!lks_is_flat(&task.in) || !lks_is_flat(&task.out))
+        return engine->backend->scan_axis(engine, &task);
+
+    const struct scan_task flat = {
+        .op = task.op,
+        .in_type = in->type,
+        .out_type = out_along->type,
+        .exclusive = task.exclusive,
+        .n = task.length,
+        .outputs = task.outputs,
+        .in = in->data,
+        .out = out_along->data,
+    };
+    return engine->backend->scan(engine, &flat);
+}
+
+static lks_status launch_whole(struct engine *engine, const struct call *call,
+                               const lks_array *const *views)
+{
+    const lks_array one_line = lks_pick_axes(views[OUT], 0);
+    return launch_lines(engine, call->arguments, views[IN], UINT32_MAX, &one_line, views[OUT]);
+}
+
+static lks_status launch_axis(struct engine *engine, const struct call *call,
+                              const lks_array *const *views)
+{
+    const struct arguments *arguments = call->arguments;
+    const uint32_t axes = 1U << arguments->axis;
+    const lks_array out = lks_conform(views[OUT], views[IN]);
+    const lks_array across = lks_pick_axes(&out, ~axes), along = lks_pick_axes(&out, axes);
+    return launch_lines(engine, arguments, views[IN], axes, &across, &along);
+}
+
+static lks_status run(lks_context *context, const struct primitive *primitive,
+                      struct arguments arguments, const lks_array *in, const lks_array *out)
+{
+    struct call call = {
+        .primitive = primitive,
+        .arguments = &arguments,
+        .operands = {{"in", in, .use = READ | ANY_STRIDES},
+                     {"out", out, .use = WRITE | IN_PLACE | ANY_STRIDES}},
+    };
+    return lks_run(context, &call);
+}
 
 lks_status lks_scan(lks_context *context, lks_op op, lks_scan_kind kind, lks_array in,
                     lks_array out)
 {
-    struct call call = {
-        .primitive = &scan,
-        .arguments = &(struct arguments){op, kind},
-        .operands = {{"in", &in, .use = READ}, {"out", &out, .use = WRITE | IN_PLACE}},
-    };
-    return lks_run(context, &call);
+    static const struct primitive whole = {__func__, check_whole, .launch = launch_whole};
+    return run(context, &whole, (struct arguments){op, kind, 0}, &in, &out);
+}
+
+lks_status lks_scan_axis(lks_context *context, lks_op op, lks_scan_kind kind, lks_array in,
+                         int axis, lks_array out)
+{
+    static const struct primitive along_axis = {__func__, check_axis, .launch = launch_axis};
+    return run(context, &along_axis, (struct arguments){op, kind, axis}, &in, &out);
 }

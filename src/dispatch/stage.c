@@ -81,8 +81,10 @@ static bool needs_copy(const struct route *route, struct engine *engine, const s
     /* In "verify" no output is written before the end, so no input is at risk. */
     if (route->checker ? operand->use & WRITE : operand->aliased)
         return true;
+    if (reaching(route, operand, engine) != engine)
+        return true;
     const struct primitive *primitive = call->primitive;
-    return reaching(route, operand, engine) != engine ||
+    return !(operand->use & ANY_STRIDES) &&
            !(primitive->takes ? primitive->takes : lks_is_contiguous)(operand->view);
 }
 
@@ -96,7 +98,8 @@ lks_status lks_compute(const struct route *route, struct engine *engine, const s
             continue;
         struct end *original = &staging->original[i], *copy = &staging->copy[i];
         *original = (struct end){reaching(route, operand, engine), *operand->view, NULL};
-        LKS_TRY((operand->use & READ ? lks_duplicate : make_room_to_copy)(original, engine, copy));
+        const bool filled = operand->use & (READ | IN_PART);
+        LKS_TRY((filled ? lks_duplicate : make_room_to_copy)(original, engine, copy));
         staging->views[i] = &copy->view;
     }
     return call->primitive->launch(engine, call, staging->views);

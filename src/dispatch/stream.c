@@ -23,20 +23,27 @@ lks_status lks_need_gpu(lks_context *context)
     return lks_cuda_create(&context->gpu);
 }
 
-lks_status lks_enter_gpu(lks_context *context, int *device, bool capturable)
+lks_status lks_enter_gpu(lks_context *context, int *device, bool queued)
 {
     LKS_TRY(lks_need_gpu(context));
     if (*device < 0)
         *device = context->device;
-    return context->gpu->backend->enter(context->gpu, device, context->stream, capturable);
+    return context->gpu->backend->enter(context->gpu, device, context->stream, queued);
+}
+
+lks_status lks_finish(struct engine *gpu, bool queued)
+{
+    LKS_TRY(gpu->backend->wait(gpu));
+    return gpu->backend->take_fault(gpu, queued);
 }
 
 static lks_status wait_on(lks_context *context, int device)
 {
     LKS_TRY(lks_enter_gpu(context, &device, false));
-    const lks_status status = context->gpu->backend->wait(context->gpu);
-    context->gpu->backend->leave(context->gpu);
     context->queued_on &= ~((uint64_t)1 << device);
+    struct engine *gpu = context->gpu;
+    const lks_status status = context->queued_on ? gpu->backend->wait(gpu) : lks_finish(gpu, true);
+    gpu->backend->leave(gpu);
     return status;
 }
 

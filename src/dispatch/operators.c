@@ -1,0 +1,86 @@
+#include "dispatch/operators.h"
+
+#include "dispatch/check.h"
+
+#include <inttypes.h>
+
+static const char *name_of(lks_op op)
+{
+#define NAME(OP) [OP] = #OP,
+    static const char *const names[] = {LKS_OPS(NAME) LKS_EXACT_OPS(NAME) LKS_LOCATING_OPS(NAME)
+                                            LKS_COUNTING_OPS(NAME)};
+#undef NAME
+    return (unsigned)op < LKS_COUNT_OF(names) ? names[op] : NULL;
+}
+
+static bool widens(int32_t from, int32_t to)
+{
+    if (lks_is_float(from))
+        return to == LKS_F64;
+    return to == LKS_I64 || (to == LKS_U64 && lks_is_unsigned(from));
+}
+
+/* The output's type if the input's does not decide it, else 0. */
+static int32_t fixed_type(lks_op op)
+{
+    if (op == LKS_ANY || op == LKS_ALL)
+        return LKS_U8;
+    return op == LKS_SUM_PARTIAL || op == LKS_COUNT_NONZERO || lks_is_locating(op) ? LKS_I64 : 0;
+}
+
+lks_status lks_check_operator(lks_op op, const struct operand *in, const struct operand *out)
+{
+    const int32_t from = in->view->type, to = out->view->type;
+    if (!name_of(op))
+        return LKS_REFUSE("op is %d, which is no lks_op of this version", (int)op);
+    if (lks_is_float(from) ? lks_is_bitwise(op) : op == LKS_SUM_PARTIAL)
+        return LKS_REFUSE("op %s takes %s, and %s has type %s", name_of(op),
+                          lks_is_float(from) ? "integers" : "floats", in->name,
+                          lks_type_name(from));
+    if (fixed_type(op) && to != fixed_type(op))
+        return LKS_REFUSE("%s has type %s, and needs %s: that is what %s gives", out->name,
+                          lks_type_name(to), lks_type_name(fixed_type(op)), name_of(op));
+
+    const bool may_widen = lks_is_arithmetic(op) || op == LKS_SUM_EXACT;
+    if (to == from || fixed_type(op) || (may_widen && widens(from, to)))
+        return LKS_OK;
+    return LKS_REFUSE("%s has type %s, which %s cannot make from the %s of %s: %s", out->name,
+                      lks_type_name(to), name_of(op), lks_type_name(from), in->name,
+                      may_widen ? "integers widen to I64, unsigned ones to U64, and F32 to F64"
+                                : "only LKS_SUM, LKS_SUM_EXACT and LKS_PROD widen");
+}
+
+lks_status lks_check_scan(lks_op op, lks_scan_kind kind, const struct operand *in,
+                          const struct operand *out)
+{
+    if (lks_is_exact(op) || lks_is_locating(op) || lks_is_counting(op))
+        return LKS_REFUSE("op %s has no scan: LKS_SUM, LKS_PROD, LKS_MIN, LKS_MAX and the bitwise "
+                          "operators do",
+                          name_of(op));
+    LKS_TRY(lks_check_operator(op, in, out));
+    if (kind != LKS_INCLUSIVE && kind != LKS_EXCLUSIVE)
+        return LKS_REFUSE("kind is %d, which is neither LKS_INCLUSIVE nor LKS_EXCLUSIVE",
+                          (int)kind);
+    return LKS_OK;
+}
+
+lks_status lks_check_one_result(lks_op op, const struct operand *out)
+{
+    return lks_check_size(out, lks_result_size(op),
+                          op == LKS_SUM_PARTIAL ? "the words of a partial"
+                                                : "the result is a scalar");
+}
+
+lks_status lks_count_partials(const struct operand *operand, int64_t *count)
+{
+    const lks_array *view = operand->view;
+    if (view->rank > 1 && view->shape[view->rank - 1] != LKS_PARTIAL_WORDS)
+        return LKS_REFUSE("%s has a last extent of %" PRId64 ", and a partial has %d words",
+                          operand->name, view->shape[view->rank - 1], LKS_PARTIAL_WORDS);
+    if (operand->size % LKS_PARTIAL_WORDS != 0)
+        return LKS_REFUSE("%s has %" PRId64 " elements, and needs a multiple of %d: the words of a "
+                          "partial",
+                          operand->name, operand->size, LKS_PARTIAL_WORDS);
+    *count = operand->size / LKS_PARTIAL_WORDS;
+    return LKS_OK;
+}
