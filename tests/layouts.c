@@ -27,6 +27,18 @@ Test(layouts, of_large_operands)
         }
 }
 
+/* Offsets and parents must still rise, and each partial stay whole. */
+static int64_t axis_to_broadcast(const struct trial *trial, int operand)
+{
+    switch (trial->primitive) {
+    case REDUCE_SEGMENTS:
+    case REDUCE_PARENTS:
+    case SCAN_SEGMENTS: return operand == IN ? random_below(3) : trial->operands[operand].rank - 1;
+    case ROUND_PARTIAL: return 0;
+    default: return random_below(3);
+    }
+}
+
 Test(layouts, inputs_may_have_strides_of_zero)
 {
     FOR_EACH_PRIMITIVE(primitive)
@@ -34,7 +46,7 @@ Test(layouts, inputs_may_have_strides_of_zero)
             struct trial trial = random_trial(primitive, EIGHT_FACTORS);
             rearrange_all(&trial, 1 + round % 3, DENSE);
             for (int i = 0; i < OUT; i++)
-                trial.operands[i].stride[random_below(3)] = 0;
+                trial.operands[i].stride[axis_to_broadcast(&trial, i)] = 0;
             check(trial);
         }
 }
@@ -69,7 +81,7 @@ Test(layouts, a_scalar_is_one_element)
 {
     FOR_EACH_PRIMITIVE(primitive) {
         struct trial trial = random_trial(primitive, 1);
-        if (primitive != MATMUL)
+        if (!shape_matters(&trial, IN))
             trial.operands[IN].rank = 0;
         check(trial);
     }

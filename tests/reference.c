@@ -6,11 +6,12 @@
 
 static const struct known {
     lks_type type;
-    uint64_t x_digest, sum, scan_digest, first_of_c, c_digest;
+    uint64_t x_digest, sum, exact_sum, scan_digest, first_of_c, c_digest;
 } known_values[] = {
-    {LKS_F32, 0x74352dcead438185, 0x466e16cc, 0xd55f73a863ddcd78, 0x48c1184e, 0x50cee42728f36b4a},
-    {LKS_F64, 0x5211bced2836c5b3, 0x40cdc2d945d48c85, 0x271c15eef85a97ce, 0x41182305ec633f09,
-     0x845982ee5b308727},
+    {LKS_F32, 0x74352dcead438185, 0x466e16cc, 0x466e16ca, 0xd55f73a863ddcd78, 0x48c1184e,
+     0x50cee42728f36b4a},
+    {LKS_F64, 0x5211bced2836c5b3, 0x40cdc2d945d48c85, 0x40cdc2d945d48c7d, 0x271c15eef85a97ce,
+     0x41182305ec633f09, 0x845982ee5b308727},
 };
 
 enum { X_SIZE = 1000003 };
@@ -48,9 +49,23 @@ Test(reference, gives_the_known_values_on_x)
         cr_expect_eq(get_bits(&digest, 0), known->x_digest);
         const lks_array total = output_on_x(reduce_trial(sum, X_SIZE));
         cr_expect_eq(get_bits(&total, 0), known->sum);
+        const lks_array exact =
+            output_on_x(reduce_trial((struct signature){LKS_SUM_EXACT, sum.in, sum.out}, X_SIZE));
+        cr_expect_eq(get_bits(&exact, 0), known->exact_sum);
         const lks_array sums = output_on_x(scan_trial(sum, INCLUSIVE, X_SIZE));
         cr_expect_eq(reference_digest(sums, LKS_NONE), known->scan_digest);
         clear_arena();
+    }
+}
+
+Test(reference, gives_the_known_partial_of_one)
+{
+    FOR_EACH_FLOAT_TYPE(type) {
+        const struct trial trial =
+            reduce_trial((struct signature){LKS_SUM_PARTIAL, type, LKS_I64}, 1);
+        set_real(&trial.operands[IN], 0, 1);
+        const int64_t *words = agreed_output(trial).data;
+        EXPECT_ELEMENTS(words, [33] = 262144, [LKS_PARTIAL_WORDS - 1] = 0);
     }
 }
 
@@ -94,10 +109,9 @@ static void assert_entries_are_reductions(struct signature signature, enum scan_
 
 Test(reference, scans_to_the_reduction_of_each_prefix)
 {
-    FOR_EACH(op, operators)
-        FOR_EACH_SIGNATURE(signature, *op)
-            for (enum scan_form form = INCLUSIVE; form < SCAN_FORMS; form++)
-                assert_entries_are_reductions(signature, form);
+    FOR_EACH_SIGNATURE(signature, SCAN_OPERATORS)
+        for (enum scan_form form = INCLUSIVE; form < SCAN_FORMS; form++)
+            assert_entries_are_reductions(signature, form);
 }
 
 Test(reference, has_the_values_on_no_elements)
@@ -145,9 +159,8 @@ Test(reference, bins_by_the_edges)
 /* Signatures that the loop missed would go untested in silence. */
 Test(reference, lists_every_signature)
 {
-    int counts[COUNT_OF(operators)] = {0};
-    FOR_EACH(op, operators)
-        FOR_EACH_SIGNATURE(signature, *op)
-            counts[op - operators]++;
-    EXPECT_ELEMENTS(counts, 21, 21, 10, 10, 8, 8, 8);
+    int counts[LKS_ALL] = {0};
+    FOR_EACH_SIGNATURE(signature, ALL_OPERATORS)
+        counts[signature.op - LKS_SUM]++;
+    EXPECT_ELEMENTS(counts, 21, 21, 2, 21, 10, 10, 10, 10, 8, 8, 8, 10, 10, 10);
 }

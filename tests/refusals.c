@@ -27,7 +27,7 @@ static bool spoil(struct trial *trial, int operand, enum flaw flaw)
     lks_array *view = &trial->operands[operand];
     const bool optional = trial->primitive == SPLIT    ? operand != KEYS
                           : trial->primitive == DIGEST ? operand == IDS
-                                                       : false;
+                                                       : operand == COUNT;
     const int last = view->rank > 0 ? view->rank - 1 : 0;
     switch (flaw) {
     case UNKNOWN_TYPE: view->type = LKS_F64 + 1; return true;
@@ -83,21 +83,6 @@ static struct trial fold(enum primitive_id primitive, struct signature signature
     const lks_array out = new_vector(signature.out, primitive == SCAN ? N : 1);
     return (struct trial){primitive, .op = signature.op, .kind = LKS_INCLUSIVE,
                           .operands = {new_vector(signature.in, N), [OUT] = out}};
-}
-
-Test(refusals, of_every_signature_that_the_contract_lacks)
-{
-    for (enum primitive_id primitive = REDUCE; primitive <= SCAN; primitive++)
-        FOR_EACH(op, operators)
-            FOR_EACH_TYPE(in)
-                FOR_EACH_TYPE(out) {
-                    const struct signature signature = {*op, in, out};
-                    if (is_allowed(signature))
-                        continue;
-                    struct trial trial = fold(primitive, signature);
-                    place_all(&trial, HOST);
-                    CHECK_REFUSAL(trial, is_float(in) && *op >= LKS_BIT_AND ? "op" : "out");
-                }
 }
 
 Test(refusals, of_reduce_and_scan)

@@ -19,7 +19,7 @@
 enum {
     ALIGNMENT = 256, /* and the least size of a guard */
     POISON = 0x7b,   /* as a float, it swamps any sum that takes it in */
-    MOST_ARRAYS = 256,
+    MOST_ARRAYS = 1024,
 };
 
 /* Address space, which takes memory only as it is touched. */
@@ -88,7 +88,7 @@ static void choose_strides(lks_array *view, enum layout layout)
             step++;
         const bool negative = layout == REVERSED || (layout == SCRAMBLED && random_below(3) == 0);
         view->stride[order[i]] = negative ? -step : step;
-        step *= view->shape[order[i]];
+        step *= view->shape[order[i]] + (layout == INTERIOR && i < 2 ? 2 + 2 * random_below(2) : 0);
     }
 }
 
@@ -105,9 +105,9 @@ lks_array new_array(lks_type type, int rank, const int64_t *shape, enum layout l
         ahead += reach > 0 ? reach : 0;
     }
     const int64_t width = width_of(type), span = behind + ahead + (size_of(&view) > 0);
-    const int64_t shift = layout == MISALIGNED  ? 2 * random_below(8) + 1
-                          : layout == SCRAMBLED ? random_below(16)
-                                                : 0;
+    const int64_t shift = layout == MISALIGNED || layout == INTERIOR ? 2 * random_below(8) + 1
+                          : layout == SCRAMBLED                      ? random_below(16)
+                                                                     : 0;
     view.data = take_guarded(span * width, shift * width) + behind * width;
     return view;
 }
@@ -126,13 +126,18 @@ lks_array new_copy(lks_array view, enum layout layout)
     return copy;
 }
 
+lks_array new_unmirrored(lks_type type, int64_t n)
+{
+    return lks_vector(take(&unmirrored, n * width_of(type)), type, n);
+}
+
 lks_array new_unmirrored_copy(lks_array view)
 {
     if (!view.type)
         return view;
     lks_array copy = view;
     choose_strides(&copy, DENSE);
-    copy.data = take(&unmirrored, size_of(&view) * width_of(view.type));
+    copy.data = new_unmirrored(view.type, size_of(&view)).data;
     copy_elements(&view, &copy);
     return copy;
 }

@@ -10,6 +10,7 @@ enum layout {
     DENSE,        /* row-major, and aligned for any vector load */
     MISALIGNED,   /* dense, but aligned to one element only */
     PADDED,       /* with a gap after each row, which keeps the rows aligned */
+    INTERIOR,     /* with halo cells round the last two axes, and aligned to one element only */
     SPACED,       /* every third element */
     REVERSED,     /* every stride negative */
     COLUMN_MAJOR, /* the first axis is the contiguous one */
@@ -25,6 +26,9 @@ lks_array new_vector(lks_type type, int64_t n);
 /* These two turn LKS_NONE into LKS_NONE. */
 lks_array new_copy(lks_array view, enum layout layout);
 lks_array new_unmirrored_copy(lks_array view); /* dense */
+
+/* For the test's own use: it has no guards, no mirror and no particular contents. */
+lks_array new_unmirrored(lks_type type, int64_t n);
 
 /* Forgets every array. */
 void clear_arena(void);

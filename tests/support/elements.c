@@ -11,6 +11,26 @@ bool is_dense(const lks_array *view)
     return true;
 }
 
+int64_t size_along(const lks_array *view, uint32_t axes)
+{
+    int64_t size = 1;
+    for (int axis = 0; axis < view->rank; axis++)
+        size *= axes >> axis & 1 ? view->shape[axis] : 1;
+    return size;
+}
+
+lks_array with_axes_last(const lks_array *view, uint32_t axes)
+{
+    lks_array moved = {view->data, view->type, .rank = 0};
+    for (uint32_t chosen = 0; chosen <= 1; chosen++)
+        for (int axis = 0; axis < view->rank; axis++)
+            if ((axes >> axis & 1) == chosen) {
+                moved.shape[moved.rank] = view->shape[axis];
+                moved.stride[moved.rank++] = view->stride[axis];
+            }
+    return moved;
+}
+
 /* Walks a view in logical order, and divides only at the start of a row. */
 struct cursor {
     const lks_array *view;

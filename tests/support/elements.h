@@ -52,6 +52,18 @@ static inline int64_t offset_of(const lks_array *view, int64_t position)
 /* Whether the elements follow each other in memory, in logical order. */
 bool is_dense(const lks_array *view);
 
+/* `n` elements of a dense view, from the logical position `start` on. */
+static inline lks_array part_of(const lks_array *view, int64_t start, int64_t n)
+{
+    return lks_vector((char *)view->data + start * width_of(view->type), view->type, n);
+}
+
+/* The product of the extents whose bits are set in `axes`. */
+int64_t size_along(const lks_array *view, uint32_t axes);
+
+/* The view with those axes moved behind the others: each line along them becomes a row. */
+lks_array with_axes_last(const lks_array *view, uint32_t axes);
+
 /* These two take views of one type and size, with any strides. The second returns the first logical
  * position at which their bits differ, or -1. */
 void copy_elements(const lks_array *from, const lks_array *to);
@@ -93,6 +105,12 @@ static inline uint64_t get_integer(const lks_array *view, int64_t i)
 {
     const uint64_t sign = (uint64_t)is_signed_integer(view->type) << (8 * width_of(view->type) - 1);
     return (get_bits(view, i) ^ sign) - sign;
+}
+
+/* An offset, a parent or an index. */
+static inline int64_t get_index(const lks_array *view, int64_t i)
+{
+    return (int64_t)get_integer(view, i);
 }
 
 /* An element of any type, converted to double. */

@@ -6,7 +6,6 @@
  * LOCKSTEP_TEST_HEAVY=1           adds the tests that need 8 GiB of memory, or 16 in "verify"
  * LOCKSTEP_TEST_COMMAND           the path of the lockstep command
  * LOCKSTEP_TEST_FAULTY_COMMAND    the path of lockstep-faulty, which tests/meson.build makes
- * LOCKSTEP_TEST_FAULTY_COMMAND    the path of its twin with faults, lockstep-faulty
  * LOCKSTEP_TEST_LIBRARY           the path of the shared library
  * LOCKSTEP_TEST_DATA              the folder of real data */
 #ifndef TESTS_HARNESS_H

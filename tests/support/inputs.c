@@ -2,11 +2,6 @@
 
 #include "reference.h"
 
-#include <math.h>
-
-const lks_op operators[] = {LKS_SUM,     LKS_PROD,   LKS_MIN,    LKS_MAX,
-                            LKS_BIT_AND, LKS_BIT_OR, LKS_BIT_XOR};
-
 int64_t next_size(int64_t n)
 {
     int64_t power = 1;
@@ -21,168 +16,6 @@ int64_t ragged_size(int exponent)
 {
     const int64_t power = (int64_t)1 << exponent;
     return (power + random_below(power / 4)) | 1;
-}
-
-uint64_t special_float(lks_type type, int which)
-{
-    static const uint64_t magnitudes[SPECIAL_FLOATS][2] = {
-        [LEAST_SUBNORMAL] = {0x00000001, 0x0000000000000001},
-        [LARGEST_SUBNORMAL] = {0x007fffff, 0x000fffffffffffff},
-        [LEAST_NORMAL] = {0x00800000, 0x0010000000000000},
-        [LARGEST_FINITE] = {0x7f7fffff, 0x7fefffffffffffff},
-        [INFINITE] = {0x7f800000, 0x7ff0000000000000},
-        [SIGNALLING_NAN] = {0x7f800001, 0x7ff0000000000001},
-        [NAN_WITH_PAYLOAD] = {0x7fc12345, 0x7ff8000000012345},
-    };
-    const uint64_t sign = (uint64_t)(which % 2) << (8 * width_of(type) - 1);
-    return sign | magnitudes[which - which % 2][type == LKS_F64];
-}
-
-void fill_with_bits(lks_array view)
-{
-    for (int64_t i = 0, n = size_of(&view); i < n; i++)
-        set_bits(&view, i, random_bits());
-}
-
-void fill_with_reals(lks_array view)
-{
-    for (int64_t i = 0, n = size_of(&view); i < n; i++) {
-        const uint64_t bits = random_bits();
-        set_real(&view, i, (double)(int64_t)bits * 0x1p-70 * (1 << bits % 16));
-    }
-}
-
-void fill_with(lks_array view, uint64_t bits)
-{
-    for (int64_t i = 0, n = size_of(&view); i < n; i++)
-        set_bits(&view, i, bits);
-}
-
-void sprinkle_special_floats(lks_array view, int count)
-{
-    for (int i = 0; i < count && size_of(&view) > 0; i++)
-        set_bits(&view, random_below(size_of(&view)),
-                 special_float(view.type, (int)random_below(SPECIAL_FLOATS)));
-}
-
-/* Odd integers never multiply to 0, and floats this near to 1 neither vanish nor overflow. */
-static void fill_with_factors(lks_array view)
-{
-    const int64_t n = size_of(&view);
-    const double spread = 1 / sqrt((double)n + 1);
-    for (int64_t i = 0; i < n; i++) {
-        const uint64_t bits = random_bits();
-        if (is_float(view.type))
-            set_real(&view, i,
-                     copysign(1 + (random_fraction() - 0.5) * spread, (double)(int64_t)bits));
-        else
-            set_bits(&view, i, bits | 1);
-    }
-}
-
-/* New records keep coming until one element, often the first or the last, beats all others. */
-static void fill_with_records(lks_array view, bool rising)
-{
-    const int64_t n = size_of(&view), places[] = {0, n - 1, random_below(n + 1)};
-    const int64_t peak = RANDOM_ENTRY(places);
-    const uint64_t sign = (uint64_t)is_signed_integer(view.type) << 63;
-    const double slope = 1 / (double)(peak + 1);
-    for (int64_t i = 0; i < n; i++) {
-        const double ceiling = i < peak ? (double)(i + 1) * slope : 1;
-        const double height = i == peak ? 0.98 : 0.01 + 0.95 * ceiling * random_fraction();
-        const double level = rising ? height : 1 - height;
-        if (is_float(view.type))
-            set_real(&view, i, (level - 0.5) * 1000);
-        else
-            set_bits(&view, i,
-                     ((uint64_t)(int64_t)(level * 0x1p63) << 1 ^ sign) >>
-                         (64 - 8 * width_of(view.type)));
-    }
-}
-
-/* Each bit departs from the background in one element at most. */
-static void fill_with_rare_bits(lks_array view, uint64_t background)
-{
-    const int64_t n = size_of(&view);
-    fill_with(view, background);
-    for (int bit = 0; bit < 8 * width_of(view.type) && n > 0; bit++) {
-        const int64_t i = random_below(4) == 0 ? (n - 1) * random_below(2) : random_below(n);
-        set_bits(&view, i, get_bits(&view, i) ^ (uint64_t)(random_below(8) > 0) << bit);
-    }
-}
-
-static lks_array new_operands_of(struct signature signature, int64_t n)
-{
-    const lks_array view = new_vector(signature.in, n);
-    switch (signature.op) {
-    case LKS_PROD: fill_with_factors(view); break;
-    case LKS_MIN: fill_with_records(view, false); break;
-    case LKS_MAX: fill_with_records(view, true); break;
-    case LKS_BIT_AND: fill_with_rare_bits(view, UINT64_MAX); break;
-    case LKS_BIT_OR: fill_with_rare_bits(view, 0); break;
-    default: (is_float(view.type) ? fill_with_reals : fill_with_bits)(view);
-    }
-    return view;
-}
-
-static lks_type random_type_between(lks_type first, lks_type last)
-{
-    return (lks_type)(first + random_below(last - first + 1));
-}
-
-lks_type random_type(void)
-{
-    return random_type_between(LKS_I8, LKS_F64);
-}
-
-lks_type random_integer_type(void)
-{
-    return random_type_between(LKS_I8, LKS_U64);
-}
-
-lks_type random_index_type(void)
-{
-    return random_type_between(LKS_I32, LKS_U64);
-}
-
-lks_type random_float_type(void)
-{
-    return random_type_between(LKS_F32, LKS_F64);
-}
-
-bool is_allowed(struct signature signature)
-{
-    const bool real = is_float(signature.in);
-    if (signature.in == signature.out)
-        return !real || signature.op < LKS_BIT_AND;
-    if (signature.op != LKS_SUM && signature.op != LKS_PROD)
-        return false;
-    if (real)
-        return signature.out == LKS_F64;
-    return signature.out == LKS_I64 ||
-           (signature.out == LKS_U64 && !is_signed_integer(signature.in));
-}
-
-bool next_signature(struct signature *signature)
-{
-    do {
-        if (signature->out++ == LKS_F64) {
-            signature->out = LKS_I8;
-            if (signature->in++ == LKS_F64)
-                return false;
-        }
-    } while (!is_allowed(*signature));
-    return true;
-}
-
-static struct signature random_signature(void)
-{
-    struct signature signature = {.in = random_below(2) ? random_type() : random_float_type()};
-    do {
-        signature.op = RANDOM_ENTRY(operators);
-        signature.out = random_type();
-    } while (!is_allowed(signature));
-    return signature;
 }
 
 /* Type 0 gives LKS_NONE. */
@@ -203,6 +36,29 @@ static lks_array new_scalar(lks_type type)
     return lks_scalar(new_vector(type, 1).data, type);
 }
 
+static lks_array new_operands_of(struct signature signature, int64_t n)
+{
+    const lks_array view = new_vector(signature.in, n);
+    fill_for(signature.op, view);
+    return view;
+}
+
+/* The output of a reduction. Where the words of partials find no axis left, it is flattened. */
+static lks_array new_results(struct signature signature, struct shape shape)
+{
+    if (signature.op == LKS_SUM_PARTIAL) {
+        for (bool full = shape.rank == LKS_MAX_RANK; full && shape.rank > 1;)
+            shape.extents[0] *= shape.extents[--shape.rank];
+        shape.extents[shape.rank++] = LKS_PARTIAL_WORDS;
+    }
+    return new_array(signature.out, shape.rank, shape.extents, DENSE);
+}
+
+static lks_scan_kind random_kind(void)
+{
+    return random_below(2) ? LKS_INCLUSIVE : LKS_EXCLUSIVE;
+}
+
 struct trial copy_trial(lks_type type, int64_t n)
 {
     return (struct trial){COPY, .operands = {new_bits(type, n), [OUT] = new_vector(type, n)}};
@@ -212,7 +68,8 @@ struct trial reduce_trial(struct signature signature, int64_t n)
 {
     return (struct trial){
         REDUCE, .op = signature.op,
-        .operands = {new_operands_of(signature, n), [OUT] = new_scalar(signature.out)}};
+        .operands = {new_operands_of(signature, n), [OUT] =
+                                                        new_results(signature, (struct shape){0})}};
 }
 
 struct trial scan_trial(struct signature signature, enum scan_form form, int64_t n)
@@ -228,6 +85,140 @@ struct trial in_place_trial(int64_t n)
     struct trial trial = scan_trial((struct signature){LKS_SUM, LKS_F32, LKS_F32}, EXCLUSIVE, n);
     trial.operands[OUT] = trial.operands[IN];
     return trial;
+}
+
+struct trial axes_trial(enum primitive_id primitive, struct signature signature, struct shape shape,
+                        uint32_t axes)
+{
+    const lks_array in = new_array(signature.in, shape.rank, shape.extents, DENSE);
+    const int64_t n = size_of(&in), length = size_along(&in, axes);
+    const lks_array rows = new_unmirrored(in.type, n), lines = with_axes_last(&in, axes);
+    for (int64_t start = 0; start < n; start += length)
+        fill_for(signature.op, part_of(&rows, start, length));
+    copy_elements(&rows, &lines);
+
+    if (primitive == SCAN_AXIS)
+        return (struct trial){
+            SCAN_AXIS, signature.op, random_kind(), .axis = __builtin_ctz(axes),
+            .operands = {in, [OUT] = new_array(signature.out, in.rank, in.shape, DENSE)}};
+    shape.rank -= __builtin_popcount(axes);
+    memcpy(shape.extents, lines.shape, sizeof shape.extents);
+    return (struct trial){REDUCE_AXES, signature.op, .axes = axes,
+                          .operands = {in, [OUT] = new_results(signature, shape)}};
+}
+
+struct segments new_segments(int64_t count)
+{
+    const lks_array lengths = new_unmirrored(LKS_I64, count);
+    fill_with(lengths, 0);
+    struct segments segments = {count, lengths.data, .index_type = random_index_type()};
+    segments.before = random_below(2) ? random_below(70) : 0;
+    segments.after = random_below(2) ? random_below(70) : 0;
+    return segments;
+}
+
+struct segments random_segments(int64_t n, int64_t longest)
+{
+    struct segments segments = new_segments(0);
+    segments.before = segments.before < n / 4 ? segments.before : 0;
+    segments.after = segments.after < n / 4 ? segments.after : 0;
+    segments.lengths = new_unmirrored(LKS_I64, n + 1).data;
+    const int scales = 64 - __builtin_clzll(longest);
+    int64_t left = n - segments.before - segments.after;
+    do {
+        const int64_t length = random_below((longest >> random_below(scales)) + 1);
+        const bool last = length > left || segments.count == n;
+        left -= segments.lengths[segments.count++] = last ? left : length;
+    } while (left > 0);
+    return segments;
+}
+
+struct trial segments_trial(enum primitive_id primitive, struct signature signature,
+                            struct segments segments)
+{
+    const bool by_parents = primitive == REDUCE_PARENTS;
+    if (by_parents)
+        segments.before = segments.after = 0;
+    int64_t n = segments.before + segments.after;
+    for (int64_t i = 0; i < segments.count; i++)
+        n += segments.lengths[i];
+
+    const lks_array in = new_vector(signature.in, n);
+    const lks_array cuts = new_vector(segments.index_type, by_parents ? n : segments.count + 1);
+    int64_t start = segments.before;
+    for (int64_t i = 0; i < segments.count; start += segments.lengths[i++]) {
+        fill_for(signature.op, part_of(&in, start, segments.lengths[i]));
+        if (by_parents)
+            fill_with(part_of(&cuts, start, segments.lengths[i]), i);
+        else
+            set_bits(&cuts, i, start);
+    }
+    if (!by_parents)
+        set_bits(&cuts, segments.count, start);
+
+    if (primitive == SCAN_SEGMENTS)
+        return (struct trial){primitive, signature.op, random_kind(),
+                              .operands = {in, cuts, new_bits(signature.out, n)}};
+    return (struct trial){
+        primitive, signature.op,
+        .operands = {in, cuts, new_results(signature, (struct shape){1, {segments.count}})}};
+}
+
+struct trial dot_trial(struct signature signature, lks_type y_type, int64_t n)
+{
+    const lks_array x = new_operands_of(signature, n);
+    const lks_array y = new_operands_of((struct signature){LKS_PROD, y_type, y_type}, n);
+    return (struct trial){DOT, signature.op,
+                          .operands = {x, y, new_results(signature, (struct shape){0})}};
+}
+
+/* Each partial is a multiple of that of a few floats. */
+struct trial round_trial(lks_type type, int64_t count)
+{
+    const lks_array words = new_array(LKS_I64, 2, (int64_t[]){count, LKS_PARTIAL_WORDS}, DENSE);
+    for (int64_t i = 0; i < count; i++) {
+        double room[5];
+        const lks_array terms = lks_vector(room, random_float_type(), 5);
+        fill_for(LKS_SUM_EXACT, terms);
+        sprinkle_special_floats(terms, random_below(8) == 0 ? 2 : 0);
+        int64_t *partial = (int64_t *)words.data + i * LKS_PARTIAL_WORDS;
+        reference_partial(terms, partial);
+        const int64_t copies = 1 + random_below((int64_t)1 << random_below(32));
+        for (int word = 0; word < LKS_PARTIAL_WORDS; word++)
+            partial[word] *= copies;
+    }
+    return (struct trial){ROUND_PARTIAL, .operands = {words, [OUT] = new_vector(type, count)}};
+}
+
+static lks_array new_mask(lks_type type, int64_t n, double fraction)
+{
+    const lks_array mask = new_vector(type, n);
+    fill_mask(mask, fraction);
+    return mask;
+}
+
+struct trial nonzero_trial(lks_type type, lks_type index_type, int64_t n, double fraction)
+{
+    return (struct trial){
+        NONZERO, .operands = {new_mask(type, n, fraction), [OUT] = new_vector(index_type, n),
+                              new_scalar(LKS_I64)}};
+}
+
+struct trial select_trial(lks_type type, lks_type mask_type, int64_t n, double fraction)
+{
+    return (struct trial){SELECT, .operands = {new_bits(type, n), new_mask(mask_type, n, fraction),
+                                               new_vector(type, n), new_scalar(LKS_I64)}};
+}
+
+struct trial gather_trial(lks_type type, struct shape shape, lks_type index_type, int64_t count)
+{
+    const lks_array in = new_array(type, shape.rank, shape.extents, DENSE);
+    const lks_array indices = new_vector(index_type, count);
+    fill_with_bits(in);
+    for (int64_t i = 0; i < count; i++)
+        set_bits(&indices, i, i == count / 2 ? in.shape[0] - 1 : random_below(in.shape[0]));
+    return (struct trial){
+        GATHER, .operands = {in, indices, new_vector(type, count * size_along(&in, ~1U))}};
 }
 
 /* Most samples have a bin. The others just miss, or would have one without their high bits. */
@@ -297,80 +288,4 @@ struct trial digest_trial(lks_type type, lks_type id_type, int64_t n)
 {
     return (struct trial){
         DIGEST, .operands = {new_bits(type, n), new_bits(id_type, n), new_scalar(LKS_U64)}};
-}
-
-static struct trial random_split_trial(int64_t n)
-{
-    const lks_type keys = random_integer_type(), values = random_type();
-    const int key_bits = 8 * width_of(keys), bits = (int)random_below(key_bits > 8 ? 12 : 9);
-    return split_trial((struct split_types){keys, values, keys, values, random_index_type()}, n,
-                       (int)random_below(key_bits - bits + (bits > 0)), bits);
-}
-
-static struct trial random_matmul_trial(int64_t n)
-{
-    struct matmul_shape shape = {.m = 2 + random_below(70)};
-    shape.n = 2 + random_below(40);
-    shape.batch = random_below(3);
-    shape.k = (n + shape.m - 1) / shape.m;
-    return matmul_trial(random_float_type(), shape);
-}
-
-struct trial random_trial(enum primitive_id primitive, int64_t n)
-{
-    const int64_t bins = 2 + random_below(200);
-    const enum scan_form form = (enum scan_form)random_below(SCAN_FORMS);
-    const lks_type id_type = random_index_type();
-    switch (primitive) {
-    case COPY: return copy_trial(random_type(), n);
-    case REDUCE: return reduce_trial(random_signature(), n);
-    case SCAN: return scan_trial(random_signature(), form, n);
-    case BINCOUNT: return bincount_trial(random_integer_type(), n, bins);
-    case HISTOGRAM: return histogram_trial(random_type(), n, -3.3, 100.1, bins);
-    case SPLIT: return random_split_trial(n);
-    case MATMUL: return random_matmul_trial(n);
-    default: return digest_trial(random_type(), id_type, n);
-    }
-}
-
-static lks_array with_rank(lks_array view, int rank)
-{
-    int64_t rest = size_of(&view), step = 1;
-    view.rank = rank;
-    for (int axis = 0; axis < rank; axis++)
-        view.shape[axis] = 1;
-    for (int64_t factor = 2, axis = random_below(rank); factor < 20 && rest > 1; factor++)
-        for (; rest % factor == 0; rest /= factor)
-            view.shape[axis++ % rank] *= factor;
-    view.shape[random_below(rank)] *= rest;
-    for (int axis = rank - 1; axis >= 0; axis--) {
-        view.stride[axis] = step;
-        step *= view.shape[axis];
-    }
-    return view;
-}
-
-void rearrange(struct trial *trial, int operand, int rank, enum layout layout)
-{
-    const bool counts = trial->primitive == BINCOUNT || trial->primitive == HISTOGRAM;
-    const bool shape_matters = trial->primitive == MATMUL || (counts && operand == OUT);
-    lks_array *view = &trial->operands[operand];
-    if (view->type)
-        *view = new_copy(shape_matters ? *view : with_rank(*view, rank), layout);
-}
-
-void rearrange_all(struct trial *trial, int rank, enum layout layout)
-{
-    for (int i = 0; i < OPERANDS; i++)
-        rearrange(trial, i, rank, layout);
-}
-
-struct trial wild_trial(enum primitive_id primitive)
-{
-    struct trial trial = random_trial(primitive, random_below(2 << random_below(13)));
-    for (int i = 0; i < OPERANDS; i++) {
-        const enum layout layout = random_below(2) ? SCRAMBLED : (enum layout)random_below(LAYOUTS);
-        rearrange(&trial, i, 1 + (int)random_below(LKS_MAX_RANK), layout);
-    }
-    return trial;
 }

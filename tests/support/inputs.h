@@ -2,6 +2,8 @@
 #ifndef TESTS_INPUTS_H
 #define TESTS_INPUTS_H
 
+#include "fills.h"
+#include "signatures.h"
 #include "trial.h"
 
 /* 0 and either side of each power of two up to 2^exponent, with a random size between each two. */
@@ -11,46 +13,6 @@ int64_t next_size(int64_t n);
 
 /* A size from 2^exponent to a quarter more, which fills no tile. */
 int64_t ragged_size(int exponent);
-
-/* Each is followed by its negative. */
-enum {
-    ZERO = 0,
-    LEAST_SUBNORMAL = 2,
-    LARGEST_SUBNORMAL = 4,
-    LEAST_NORMAL = 6,
-    LARGEST_FINITE = 8,
-    INFINITE = 10,
-    SIGNALLING_NAN = 12,
-    NAN_WITH_PAYLOAD = 14,
-    SPECIAL_FLOATS = 16,
-};
-uint64_t special_float(lks_type type, int which);
-
-/* These take dense views. */
-void fill_with_bits(lks_array view);
-void fill_with_reals(lks_array view); /* of mixed sign and size */
-void fill_with(lks_array view, uint64_t bits);
-void sprinkle_special_floats(lks_array view, int count);
-
-lks_type random_type(void);
-lks_type random_integer_type(void);
-lks_type random_index_type(void);
-lks_type random_float_type(void);
-
-/* An operator with the types of its input and output. */
-struct signature {
-    lks_op op;
-    lks_type in, out;
-};
-
-bool is_allowed(struct signature signature);
-
-/* Each signature that the contract allows for an operator. */
-#define FOR_EACH_SIGNATURE(signature, op)                                                          \
-    for (struct signature signature = {op, LKS_I8, 0}; next_signature(&(signature));)
-bool next_signature(struct signature *signature);
-
-extern const lks_op operators[7];
 
 enum scan_form { INCLUSIVE, EXCLUSIVE, EXCLUSIVE_WITH_TOTAL, SCAN_FORMS };
 
@@ -64,10 +26,45 @@ struct matmul_shape {
     int64_t m, n, k, batch;
 };
 
+/* Segments of these lengths, and for offsets the elements that they leave uncovered. */
+struct segments {
+    int64_t count, *lengths, before, after;
+    lks_type index_type;
+};
+
+/* The lengths are 0, and the rest is random. */
+struct segments new_segments(int64_t count);
+
+/* Of n elements in all, with lengths of any size up to `longest`. */
+struct segments random_segments(int64_t n, int64_t longest);
+
+struct shape {
+    int rank;
+    int64_t extents[LKS_MAX_RANK];
+};
+
 struct trial copy_trial(lks_type type, int64_t n);
 struct trial reduce_trial(struct signature signature, int64_t n);
 struct trial scan_trial(struct signature signature, enum scan_form form, int64_t n);
 struct trial in_place_trial(int64_t n); /* a scan onto its input */
+
+/* REDUCE_AXES, or SCAN_AXIS of a random kind along the one axis in `axes`. */
+struct trial axes_trial(enum primitive_id primitive, struct signature signature, struct shape shape,
+                        uint32_t axes);
+
+/* REDUCE_SEGMENTS, REDUCE_PARENTS, or SCAN_SEGMENTS of a random kind. */
+struct trial segments_trial(enum primitive_id primitive, struct signature signature,
+                            struct segments segments);
+
+/* `signature.in` is the type of x. */
+struct trial dot_trial(struct signature signature, lks_type y_type, int64_t n);
+struct trial round_trial(lks_type type, int64_t count);
+
+/* `out` has room for all n elements, and about that fraction of them is kept. */
+struct trial nonzero_trial(lks_type type, lks_type index_type, int64_t n, double fraction);
+struct trial select_trial(lks_type type, lks_type mask_type, int64_t n, double fraction);
+struct trial gather_trial(lks_type type, struct shape shape, lks_type index_type, int64_t count);
+
 struct trial bincount_trial(lks_type type, int64_t n, int64_t bins);
 struct trial histogram_trial(lks_type type, int64_t n, double lo, double hi, int64_t bins);
 struct trial split_trial(struct split_types types, int64_t n, int first_bit, int bits);
@@ -76,6 +73,12 @@ struct trial digest_trial(lks_type type, lks_type id_type, int64_t n);
 
 /* With every operand, on n elements; in a matmul, A has about that many. */
 struct trial random_trial(enum primitive_id primitive, int64_t n);
+
+/* Moves a scan's input onto its output, which has its shape, half of the times that the widths
+ * allow it. Other trials stay as they are. */
+struct trial maybe_in_place(struct trial trial);
+
+bool shape_matters(const struct trial *trial, int operand);
 
 /* Moves a dense operand to another layout and, unless its shape matters, to a random shape of this
  * rank, which is not 0. */

@@ -1,6 +1,6 @@
 #include "reference.h"
 
-#include "elements.h"
+#include "arena.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -103,15 +103,101 @@ static union value prefix(lks_op op, lks_type type, const lks_array *in, int64_t
     return n == size ? last : combine(op, type, prefix(op, type, in, n - size), last);
 }
 
+static int64_t position_of_extreme(lks_op op, const lks_array *in)
+{
+    const int64_t n = size_of(in);
+    const uint64_t sign = (uint64_t)is_signed_integer(in->type) << 63;
+    int64_t best = n > 0 ? 0 : -1;
+    for (int64_t i = 0; i < n; i++) {
+        if (is_float(in->type) && isnan(get_real(in, i)))
+            return i;
+        const union value low = load(in, op == LKS_ARGMIN ? i : best);
+        const union value high = load(in, op == LKS_ARGMIN ? best : i);
+        if (is_float(in->type) ? low.real < high.real
+                               : (low.integer ^ sign) < (high.integer ^ sign))
+            best = i;
+    }
+    return best;
+}
+
+static bool is_nonzero(const lks_array *in, int64_t i)
+{
+    return is_float(in->type) ? get_real(in, i) != 0 : get_bits(in, i) != 0;
+}
+
+static int64_t count_nonzero(const lks_array *in)
+{
+    int64_t count = 0;
+    for (int64_t i = 0, n = size_of(in); i < n; i++)
+        count += is_nonzero(in, i);
+    return count;
+}
+
 void reference_reduce(lks_op op, lks_array in, lks_array out)
 {
-    store(&out, 0, prefix(op, out.type, &in, size_of(&in)));
+    int64_t words[LKS_PARTIAL_WORDS];
+    if (op == LKS_SUM_EXACT && !is_float(in.type))
+        op = LKS_SUM;
+    switch (op) {
+    case LKS_SUM_EXACT:
+        reference_partial(in, words);
+        reference_round_partial(LKS_VECTOR(words, LKS_PARTIAL_WORDS), out);
+        break;
+    case LKS_SUM_PARTIAL: reference_partial(in, out.data); break;
+    case LKS_ARGMIN:
+    case LKS_ARGMAX: set_bits(&out, 0, position_of_extreme(op, &in)); break;
+    case LKS_COUNT_NONZERO: set_bits(&out, 0, count_nonzero(&in)); break;
+    case LKS_ANY: set_bits(&out, 0, count_nonzero(&in) > 0); break;
+    case LKS_ALL: set_bits(&out, 0, count_nonzero(&in) == size_of(&in)); break;
+    default: store(&out, 0, prefix(op, out.type, &in, size_of(&in)));
+    }
+}
+
+static void reduce_part(lks_op op, const lks_array *in, int64_t begin, int64_t end,
+                        const lks_array *out, int64_t result)
+{
+    reference_reduce(op, part_of(in, begin, end - begin),
+                     part_of(out, result * result_size(op), result_size(op)));
+}
+
+void reference_reduce_axes(lks_op op, lks_array in, uint32_t axes, lks_array out)
+{
+    const lks_array rows = new_unmirrored_copy(with_axes_last(&in, axes));
+    const int64_t length = size_along(&in, axes), count = size_along(&in, ~axes);
+    for (int64_t i = 0; i < count; i++)
+        reduce_part(op, &rows, i * length, (i + 1) * length, &out, i);
+}
+
+void reference_reduce_segments(lks_op op, lks_array in, lks_array offsets, lks_array out)
+{
+    for (int64_t i = 0, count = size_of(&offsets) - 1; i < count; i++)
+        reduce_part(op, &in, get_index(&offsets, i), get_index(&offsets, i + 1), &out, i);
+}
+
+void reference_reduce_parents(lks_op op, lks_array in, lks_array parents, lks_array out)
+{
+    const int64_t n = size_of(&in), count = size_of(&out) / result_size(op);
+    for (int64_t i = 0, end = 0; i < count; i++) {
+        const int64_t begin = end;
+        while (end < n && get_index(&parents, end) == i)
+            end++;
+        reduce_part(op, &in, begin, end, &out, i);
+    }
+}
+
+void reference_dot(lks_op op, lks_array x, lks_array y, lks_array out)
+{
+    const lks_type type = op == LKS_SUM_PARTIAL ? LKS_F64 : out.type;
+    const lks_array products = new_unmirrored(type, size_of(&x));
+    for (int64_t i = 0; i < products.shape[0]; i++)
+        store(&products, i, combine(LKS_PROD, type, load(&x, i), load(&y, i)));
+    reference_reduce(op, products, out);
 }
 
 /* The blocks of n lie on a stack, each with its T and with the S of the prefix that it ends. */
 void reference_scan(lks_op op, lks_scan_kind kind, lks_array in, lks_array out)
 {
-    union value trees[64] = {0}, prefixes[64] = {0};
+    static union value trees[64], prefixes[64];
     int blocks = 0;
     const int64_t skipped = kind == LKS_INCLUSIVE, outputs = size_of(&out);
     if (kind == LKS_EXCLUSIVE && outputs > 0)
@@ -124,6 +210,54 @@ void reference_scan(lks_op op, lks_scan_kind kind, lks_array in, lks_array out)
         prefixes[blocks] = blocks == 0 ? last : combine(op, out.type, prefixes[blocks - 1], last);
         store(&out, n - skipped, prefixes[blocks++]);
     }
+}
+
+void reference_scan_axis(lks_op op, lks_scan_kind kind, lks_array in, int axis, lks_array out)
+{
+    const lks_array rows = new_unmirrored_copy(with_axes_last(&in, 1U << axis));
+    const int64_t n = size_of(&in), length = in.shape[axis];
+    const lks_array scanned = new_unmirrored(out.type, n);
+    for (int64_t start = 0; start < n; start += length)
+        reference_scan(op, kind, part_of(&rows, start, length), part_of(&scanned, start, length));
+    in.data = out.data;
+    in.type = out.type;
+    const lks_array lines = with_axes_last(&in, 1U << axis);
+    copy_elements(&scanned, &lines);
+}
+
+void reference_scan_segments(lks_op op, lks_scan_kind kind, lks_array in, lks_array offsets,
+                             lks_array out)
+{
+    for (int64_t i = 0, count = size_of(&offsets) - 1; i < count; i++) {
+        const int64_t start = get_index(&offsets, i), length = get_index(&offsets, i + 1) - start;
+        if (length > 0)
+            reference_scan(op, kind, part_of(&in, start, length), part_of(&out, start, length));
+    }
+}
+
+/* Without `in`, it keeps positions. */
+void reference_select(lks_array in, lks_array mask, lks_array out, lks_array count)
+{
+    const int64_t n = size_of(&mask), capacity = size_of(&out);
+    int64_t found = 0;
+    for (int64_t i = 0; i < n; i++)
+        if (is_nonzero(&mask, i) && found++ < capacity)
+            set_bits(&out, found - 1, in.type ? get_bits(&in, i) : (uint64_t)i);
+    if (count.type)
+        set_bits(&count, 0, found);
+}
+
+void reference_nonzero(lks_array in, lks_array indices, lks_array count)
+{
+    reference_select(LKS_NONE, in, indices, count);
+}
+
+void reference_gather(lks_array in, lks_array indices, lks_array out)
+{
+    const int64_t count = size_of(&indices), size = size_along(&in, ~1U);
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t j = 0; j < size; j++)
+            set_bits(&out, i * size + j, get_bits(&in, get_index(&indices, i) * size + j));
 }
 
 void reference_bincount(lks_array in, lks_array out)

@@ -14,18 +14,27 @@ static lks_status observe(lks_status status, const void *const data[OPERANDS])
     return status;
 }
 
-#define WATCH(slot, ...)                                                                           \
-    static lks_status slot(struct engine *engine, const struct slot##_task *task)                  \
+#define WATCH(slot, kind, ...)                                                                     \
+    static lks_status watch_##slot(struct engine *engine, const struct kind##_task *task)          \
     {                                                                                              \
         return observe(real.slot(engine, task), (const void *[OPERANDS]){__VA_ARGS__});            \
     }
 
-WATCH(reduce, task->in, NULL, task->out)
-WATCH(scan, task->in, NULL, task->out)
-WATCH(histogram, task->in, NULL, task->counts)
-WATCH(split, task->keys, task->values, task->keys_out, task->values_out, task->offsets)
-WATCH(matmul, task->a.data, task->b.data, task->c.data)
-WATCH(digest, task->in, task->ids, task->out)
+WATCH(reduce, reduce, task->in, NULL, task->out)
+WATCH(reduce_axes, axes, task->in.across.data, NULL, task->out.across.data)
+WATCH(reduce_segments, segments, task->in, task->cuts.data, task->out)
+WATCH(dot, dot, task->x.data, task->y.data, task->out)
+WATCH(round_partial, round, task->words, NULL, task->out)
+WATCH(scan, scan, task->in, NULL, task->out)
+WATCH(scan_axis, axes, task->in.across.data, NULL, task->out.across.data)
+WATCH(scan_segments, segments, task->in, task->cuts.data, task->out)
+WATCH(select, select, task->positions ? task->mask.data : task->in.data,
+      task->positions ? NULL : task->mask.data, task->out, task->found)
+WATCH(gather, gather, task->entry.data, task->indices.data, task->out)
+WATCH(histogram, histogram, task->in, NULL, task->counts)
+WATCH(split, split, task->keys, task->values, task->keys_out, task->values_out, task->offsets)
+WATCH(matmul, matmul, task->a.data, task->b.data, task->c.data)
+WATCH(digest, digest, task->in, task->ids, task->out)
 
 static lks_status copy(struct engine *engine, const lks_array *in, const lks_array *out)
 {
@@ -47,12 +56,20 @@ void spy_on(struct engine *engine)
     watched = real = *engine->backend;
     watched.take = take;
     watched.copy = copy;
-    watched.reduce = reduce;
-    watched.scan = scan;
-    watched.histogram = histogram;
-    watched.split = split;
-    watched.matmul = matmul;
-    watched.digest = digest;
+    watched.reduce = watch_reduce;
+    watched.reduce_axes = watch_reduce_axes;
+    watched.reduce_segments = watch_reduce_segments;
+    watched.dot = watch_dot;
+    watched.round_partial = watch_round_partial;
+    watched.scan = watch_scan;
+    watched.scan_axis = watch_scan_axis;
+    watched.scan_segments = watch_scan_segments;
+    watched.select = watch_select;
+    watched.gather = watch_gather;
+    watched.histogram = watch_histogram;
+    watched.split = watch_split;
+    watched.matmul = watch_matmul;
+    watched.digest = watch_digest;
     engine->backend = &watched;
     spy = (struct spy){.takes_left = -1};
 }

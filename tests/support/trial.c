@@ -2,33 +2,7 @@
 
 #include "reference.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 static const int thread_counts[] = {1, 2, 3, 7};
-
-static const struct {
-    const char *function, *operands[OPERANDS];
-} names[PRIMITIVES] = {
-    [COPY] = {"lks_copy", {"in", NULL, "out"}},
-    [REDUCE] = {"lks_reduce", {"in", NULL, "out"}},
-    [SCAN] = {"lks_scan", {"in", NULL, "out"}},
-    [BINCOUNT] = {"lks_bincount", {"in", "weights", "out"}},
-    [HISTOGRAM] = {"lks_histogram", {"in", "weights", "out"}},
-    [SPLIT] = {"lks_split", {"keys", "values", "keys_out", "values_out", "offsets"}},
-    [MATMUL] = {"lks_matmul", {"a", "b", "c"}},
-    [DIGEST] = {"lks_digest", {"in", "ids", "out"}},
-};
-
-const char *function_name(enum primitive_id primitive)
-{
-    return names[primitive].function;
-}
-
-const char *operand_name(enum primitive_id primitive, int operand)
-{
-    return names[primitive].operands[operand];
-}
 
 void place_all(struct trial *trial, enum memory memory)
 {
@@ -36,7 +10,7 @@ void place_all(struct trial *trial, enum memory memory)
         trial->memory[i] = memory;
 }
 
-static enum memory memory_of(const struct trial *trial, int operand)
+enum memory memory_of(const struct trial *trial, int operand)
 {
     if (trial->memory[operand] != NATIVE)
         return trial->memory[operand];
@@ -51,48 +25,6 @@ static bool uses_memory(const struct trial *trial, enum memory memory)
     return false;
 }
 
-static char description[2048];
-
-__attribute__((format(printf, 1, 2))) static void append(const char *format, ...)
-{
-    const size_t length = strlen(description);
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(description + length, sizeof description - length, format, arguments);
-    va_end(arguments);
-}
-
-static void append_operand(const struct trial *trial, int operand)
-{
-    static const char *const memories[] = {"native", "host", "device", "managed", "pinned"};
-    const lks_array *view = &trial->operands[operand];
-    append("\n  %s: %s at byte %" PRId64 " in %s memory; extent (stride)",
-           operand_name(trial->primitive, operand), lks_type_name(view->type), place_of(view),
-           memories[memory_of(trial, operand)]);
-    for (int axis = 0; axis < view->rank && axis < LKS_MAX_RANK; axis++)
-        append(" %" PRId64 " (%" PRId64 ")", view->shape[axis], view->stride[axis]);
-}
-
-static const char *describe(const struct trial *trial)
-{
-    description[0] = '\0';
-    lks_context_info info = {.size = sizeof info};
-    lks_context_describe(trial->context, &info);
-    append("\n%s with %d threads: ", names[trial->primitive].function, info.threads);
-    switch (trial->primitive) {
-    case REDUCE: append("op %d", trial->op); break;
-    case SCAN: append("op %d, kind %d", trial->op, trial->kind); break;
-    case HISTOGRAM: append("lo %.17g, hi %.17g", trial->lo, trial->hi); break;
-    case SPLIT: append("first_bit %d, bits %d", trial->first_bit, trial->bits); break;
-    case MATMUL: append("alpha %g, beta %g", trial->alpha, trial->beta); break;
-    default: break;
-    }
-    for (int i = 0; i < OPERANDS; i++)
-        if (lks_type_name(trial->operands[i].type))
-            append_operand(trial, i);
-    return description;
-}
-
 lks_status run(const struct trial *trial)
 {
     lks_context *context = trial->context;
@@ -100,7 +32,20 @@ lks_status run(const struct trial *trial)
     switch (trial->primitive) {
     case COPY: return lks_copy(context, x[IN], x[OUT]);
     case REDUCE: return lks_reduce(context, trial->op, x[IN], x[OUT]);
+    case REDUCE_AXES: return lks_reduce_axes(context, trial->op, x[IN], trial->axes, x[OUT]);
+    case REDUCE_SEGMENTS:
+        return lks_reduce_segments(context, trial->op, x[IN], x[POSITIONS], x[OUT]);
+    case REDUCE_PARENTS: return lks_reduce_parents(context, trial->op, x[IN], x[POSITIONS], x[OUT]);
+    case DOT: return lks_dot(context, trial->op, x[X], x[Y], x[OUT]);
+    case ROUND_PARTIAL: return lks_round_partial(context, x[IN], x[OUT]);
     case SCAN: return lks_scan(context, trial->op, trial->kind, x[IN], x[OUT]);
+    case SCAN_AXIS:
+        return lks_scan_axis(context, trial->op, trial->kind, x[IN], trial->axis, x[OUT]);
+    case SCAN_SEGMENTS:
+        return lks_scan_segments(context, trial->op, trial->kind, x[IN], x[POSITIONS], x[OUT]);
+    case NONZERO: return lks_nonzero(context, x[IN], x[OUT], x[COUNT]);
+    case SELECT: return lks_select(context, x[IN], x[MASK], x[OUT], x[COUNT]);
+    case GATHER: return lks_gather(context, x[IN], x[POSITIONS], x[OUT]);
     case BINCOUNT: return lks_bincount(context, x[IN], x[WEIGHTS], x[OUT]);
     case HISTOGRAM: return lks_histogram(context, x[IN], x[WEIGHTS], trial->lo, trial->hi, x[OUT]);
     case SPLIT:
@@ -117,7 +62,19 @@ static void run_reference(const struct trial *dense)
     switch (dense->primitive) {
     case COPY: copy_elements(&x[IN], &x[OUT]); break;
     case REDUCE: reference_reduce(dense->op, x[IN], x[OUT]); break;
+    case REDUCE_AXES: reference_reduce_axes(dense->op, x[IN], dense->axes, x[OUT]); break;
+    case REDUCE_SEGMENTS: reference_reduce_segments(dense->op, x[IN], x[POSITIONS], x[OUT]); break;
+    case REDUCE_PARENTS: reference_reduce_parents(dense->op, x[IN], x[POSITIONS], x[OUT]); break;
+    case DOT: reference_dot(dense->op, x[X], x[Y], x[OUT]); break;
+    case ROUND_PARTIAL: reference_round_partial(x[IN], x[OUT]); break;
     case SCAN: reference_scan(dense->op, dense->kind, x[IN], x[OUT]); break;
+    case SCAN_AXIS: reference_scan_axis(dense->op, dense->kind, x[IN], dense->axis, x[OUT]); break;
+    case SCAN_SEGMENTS:
+        reference_scan_segments(dense->op, dense->kind, x[IN], x[POSITIONS], x[OUT]);
+        break;
+    case NONZERO: reference_nonzero(x[IN], x[OUT], x[COUNT]); break;
+    case SELECT: reference_select(x[IN], x[MASK], x[OUT], x[COUNT]); break;
+    case GATHER: reference_gather(x[IN], x[POSITIONS], x[OUT]); break;
     case BINCOUNT: reference_bincount(x[IN], x[OUT]); break;
     case HISTOGRAM: reference_histogram(x[IN], dense->lo, dense->hi, x[OUT]); break;
     case SPLIT:
@@ -158,43 +115,72 @@ struct trial load(const struct trial *trial)
     return loaded;
 }
 
+static void report_difference(const struct trial *trial, int operand, const lks_array *seen,
+                              int64_t first)
+{
+    const lks_array found = new_unmirrored_copy(*seen), *expected = &trial->expected[operand];
+    int64_t wrong = 0, last = first;
+    for (int64_t i = first; i < size_of(seen); i++)
+        if (get_bits(&found, i) != get_bits(expected, i)) {
+            wrong++;
+            last = i;
+        }
+    cr_assert_fail("%s[%" PRId64 "] is %#" PRIx64 " (%.17g) instead of %#" PRIx64
+                   " (%.17g); %" PRId64 " differ, up to [%" PRId64 "]%s",
+                   operand_name(trial->primitive, operand), first, get_bits(&found, first),
+                   get_real(&found, first), get_bits(expected, first), get_real(expected, first),
+                   wrong, last,
+                   operand == OUT ? describe_result(trial, first) : describe_trial(trial));
+}
+
+enum outputs { UNTOUCHED, ARBITRARY, AS_EXPECTED };
+
 /* Then puts the output's first contents back, which leaves only stray writes to find. */
-static void assert_output(const struct trial *trial, int operand, char *mirror)
+static void assert_output(const struct trial *trial, int operand, char *mirror,
+                          enum outputs outputs)
 {
     const lks_array seen = in_mirror(mirror, trial->operands[operand]);
-    const lks_array *expected = &trial->expected[operand];
-    const int64_t i = first_difference(&seen, expected);
+    const int64_t i =
+        outputs == AS_EXPECTED ? first_difference(&seen, &trial->expected[operand]) : -1;
     if (i >= 0)
-        cr_assert_fail("%s[%" PRId64 "] is %#" PRIx64 " instead of %#" PRIx64 "%s",
-                       operand_name(trial->primitive, operand), i,
-                       get_bits(&seen, offset_of(&seen, i)), get_bits(expected, i),
-                       describe(trial));
+        report_difference(trial, operand, &seen, i);
     copy_elements(&trial->operands[operand], &seen);
 }
 
-static void assert_mirrors(const struct trial *trial, bool written)
+static void assert_mirrors(const struct trial *trials, int count, enum outputs outputs)
 {
     for (enum memory memory = HOST; memory < MEMORIES; memory++) {
-        if (!uses_memory(trial, memory))
+        if (!uses_memory(trials, memory))
             continue;
         char *mirror = fetch_mirror(memory);
-        for (int i = OUT; written && i < OPERANDS; i++)
-            if (trial->operands[i].type && memory_of(trial, i) == memory)
-                assert_output(trial, i, mirror);
+        for (const struct trial *trial = trials; trial < trials + count; trial++)
+            for (int i = OUT; outputs != UNTOUCHED && i < OPERANDS; i++)
+                if (trial->operands[i].type && memory_of(trial, i) == memory)
+                    assert_output(trial, i, mirror, outputs);
         const int64_t byte = first_change(mirror);
         if (byte >= 0)
-            cr_assert_fail("a stray write to byte %" PRId64 "%s", byte, describe(trial));
+            cr_assert_fail("a stray write to byte %" PRId64 "%s", byte, describe_trial(trials));
     }
 }
 
 void assert_outputs(const struct trial *trial)
 {
-    assert_mirrors(trial, true);
+    assert_mirrors(trial, 1, AS_EXPECTED);
+}
+
+void assert_outputs_of_all(const struct trial *trials, int count)
+{
+    assert_mirrors(trials, count, AS_EXPECTED);
+}
+
+void assert_only_outputs_written(const struct trial *trial)
+{
+    assert_mirrors(trial, 1, ARBITRARY);
 }
 
 void assert_nothing_written(const struct trial *trial)
 {
-    assert_mirrors(trial, false);
+    assert_mirrors(trial, 1, UNTOUCHED);
 }
 
 static void check_on(struct trial *trial, const int *threads, int count)
@@ -204,7 +190,7 @@ static void check_on(struct trial *trial, const int *threads, int count)
         ASSERT_OK(lks_context_set_threads(trial->context, threads[i]));
         const struct trial loaded = load(trial);
         if (run(&loaded) != LKS_OK)
-            cr_assert_fail("%s%s", lks_last_error(), describe(trial));
+            cr_assert_fail("%s%s", lks_last_error(), describe_trial(trial));
         assert_outputs(trial);
     }
     clear_arena();
@@ -228,7 +214,7 @@ void check_refusal(struct trial trial, const char *words, const char *file, int 
     const struct trial loaded = load(&trial);
     const lks_status status = run(&loaded);
     expect_failure(status, LKS_ERROR_ARGUMENT, words, file, line);
-    expect_failure(status, LKS_ERROR_ARGUMENT, names[trial.primitive].function, file, line);
+    expect_failure(status, LKS_ERROR_ARGUMENT, function_name(trial.primitive), file, line);
     assert_nothing_written(&trial);
     clear_arena();
 }

@@ -6,12 +6,35 @@
 #include "arena.h"
 #include "harness.h"
 
-enum primitive_id { COPY, REDUCE, SCAN, BINCOUNT, HISTOGRAM, SPLIT, MATMUL, DIGEST, PRIMITIVES };
+enum primitive_id {
+    COPY,
+    REDUCE,
+    REDUCE_AXES,
+    REDUCE_SEGMENTS,
+    REDUCE_PARENTS,
+    DOT,
+    ROUND_PARTIAL,
+    SCAN,
+    SCAN_AXIS,
+    SCAN_SEGMENTS,
+    NONZERO,
+    SELECT,
+    GATHER,
+    BINCOUNT,
+    HISTOGRAM,
+    SPLIT,
+    MATMUL,
+    DIGEST,
+    PRIMITIVES,
+};
 
 #define FOR_EACH_PRIMITIVE(id) for (enum primitive_id id = COPY; (id) < PRIMITIVES; (id)++)
 
 /* Each primitive's names for the operands: two inputs, then the outputs. */
 enum { IN = 0, WEIGHTS = 1, IDS = 1, OUT = 2 };
+enum { POSITIONS = 1 }; /* the offsets, parents or indices that a call reads */
+enum { MASK = 1, COUNT = 3 };
+enum { X = 0, Y = 1 };
 enum { KEYS = 0, VALUES = 1, KEYS_OUT = 2, VALUES_OUT = 3, OFFSETS = 4 };
 enum { A = 0, B = 1, C = 2 };
 enum { OPERANDS = 5 };
@@ -20,7 +43,8 @@ struct trial {
     enum primitive_id primitive;
     lks_op op;
     lks_scan_kind kind;
-    int first_bit, bits;
+    uint32_t axes;
+    int axis, first_bit, bits;
     double lo, hi, alpha, beta;
     lks_array operands[OPERANDS];
     enum memory memory[OPERANDS];
@@ -29,10 +53,23 @@ struct trial {
     lks_array expected[OPERANDS]; /* for the outputs; `solve` sets them */
 };
 
+/* The axes along which the lines of a REDUCE_AXES or a SCAN_AXIS run. */
+static inline uint32_t axes_of(const struct trial *trial)
+{
+    return trial->primitive == SCAN_AXIS ? 1U << trial->axis : trial->axes;
+}
+
 /* As the public header spells them. */
 const char *function_name(enum primitive_id primitive);
 const char *operand_name(enum primitive_id primitive, int operand);
 
+/* These two give text for a failure, in one buffer. The second adds where an element of OUT comes
+ * from, such as the bounds of its segment. */
+const char *describe_trial(const struct trial *trial);
+const char *describe_result(const struct trial *trial, int64_t element);
+
+/* Never NATIVE. */
+enum memory memory_of(const struct trial *trial, int operand);
 void place_all(struct trial *trial, enum memory memory);
 
 /* These three end the test if it fails, and clear the arena. The first
@@ -52,8 +89,10 @@ struct trial load(const struct trial *trial);
 /* Makes the call, on the operands where they are. */
 lks_status run(const struct trial *trial);
 
-/* After either of these, the mirrors must be loaded again. */
+/* After any of these, the mirrors must be loaded again. */
 void assert_outputs(const struct trial *trial);
+void assert_outputs_of_all(const struct trial *trials, int count); /* all in one memory */
+void assert_only_outputs_written(const struct trial *trial);
 void assert_nothing_written(const struct trial *trial);
 
 #endif
