@@ -11,37 +11,81 @@ extern "C" {
 #endif
 
 enum side { CPU, GPU };
-enum kind { SUM, MAX, SCAN, BINCOUNT, HISTOGRAM, SPLIT, MATMUL };
 
-/* Floats are uniform in [-1, 1), which is also a histogram's range. Integers are uniform over the
- * bins of a bincount, else over their type. */
-struct row {
-    const char *name;
-    enum side side;
-    enum kind kind;
-    lks_type type;
-    int64_t n;  /* elements, or the side of the square matrices */
-    int detail; /* bins, or the bits of a split */
+enum kind {
+    SUM,
+    EXACT,
+    MAX,
+    ARGMAX,
+    DOT,
+    SCAN,
+    SELECT,
+    NONZERO,
+    GATHER,
+    BINCOUNT,
+    HISTOGRAM,
+    SPLIT,
+    MATMUL,
 };
 
-/* A row's arrays, in the memory of the side that runs it. A matmul's `in` holds A and then B. */
+/* How a reduction or a scan meets its input. */
+enum form {
+    FLAT,
+    SPREAD, /* flat, with exponents that are spread over 200 */
+    SEGMENTS,
+    PARENTS,
+    HALO, /* the interior of an array that has one more cell at both ends of each axis */
+    ROWS,
+    COLUMNS,
+    AXES_01,
+    AXES_02,
+    AXES_12,
+};
+
+/* In place of a mean length: segments of mean length 4, beside one that holds half the data. */
+enum { SKEWED = -1 };
+
+struct row {
+    enum side side;
+    enum kind kind;
+    enum form form;
+    lks_type type;
+    int rank;
+    int64_t shape[3]; /* a matmul has only the side of its square matrices */
+    int64_t n;        /* the product of the shape */
+    int detail;       /* bins, the bits of a split, or the mean length of a segment */
+    char name[64];
+};
+
+enum operand {
+    IN,    /* with its halo; a matmul's A and then B */
+    EXTRA, /* a second factor, a U8 mask, or I32 offsets, parents or indices */
+    OUT,
+    COUNT, /* of what select and nonzero keep */
+    OPERANDS,
+};
+
+/* A row's operands as vectors, which are empty if it does not use them, in the context's memory. */
 struct problem {
     const struct row *row;
-    void *in, *out;
+    lks_context *context;
+    lks_array operands[OPERANDS];
     void *scratch; /* for a peer on the GPU */
     size_t scratch_bytes;
 };
 
 /* `run` does the row's job once, on the GPU without waiting, or returns false if it has no way to.
- * It writes counts as 32-bit integers, which is what the peers are fastest with. */
+ * It writes a histogram's counts as 32-bit integers, which is what the peers are fastest with. */
 struct peer {
     const char *name;
     enum side side;
     bool (*run)(const struct problem *);
-    const char *(*version)(void);
+    const char *(*version)(
+        void); /* NULL for a yardstick, which does a simpler job than the row's */
 };
 
-extern const struct peer peer_cub, peer_cublas, peer_openmp, peer_tbb, peer_boost, peer_openblas;
+extern const struct peer peer_cub, peer_cub_reproducible, peer_cublas, peer_openmp, peer_read,
+    peer_tbb, peer_thrust, peer_boost, peer_openblas, peer_flat_cpu, peer_flat_gpu;
 
 #ifdef __cplusplus
 }

@@ -2,6 +2,7 @@
 #include "report.h"
 #include "rows.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <regex.h>
 #include <stdio.h>
@@ -13,7 +14,8 @@ static const char usage[] =
     "  --filter REGEX  only the rows whose name matches, such as 'gpu/(sum|scan)/f32'\n"
     "  --json          print JSON in place of the table\n"
     "  --list          print the rows' names, and time nothing\n"
-    "OMP_NUM_THREADS sets the threads of lockstep and of every peer.\n";
+    "OMP_NUM_THREADS sets the threads of lockstep and of every peer.\n"
+    "The exit code is 1 if a call fails or a result is wrong; the other rows still run.\n";
 
 static const struct peer *const peers[MAX_PEERS + 1] = {PEERS NULL};
 
@@ -29,7 +31,7 @@ static void read_cpu_name(char name[256])
         (void)fclose(file);
 }
 
-static int run_rows(const bool *chosen, const struct format *format)
+static int run_rows(const struct rows *rows, const struct format *format)
 {
     lks_context_info context = {.size = sizeof context};
     if (lks_context_describe(NULL, &context) != LKS_OK) {
@@ -42,41 +44,55 @@ static int run_rows(const bool *chosen, const struct format *format)
     if (lks_device_describe(0, &device) == LKS_OK)
         machine.gpu = device.name;
 
+    bool failed = false;
     format->begin(&machine);
-    for (int i = 0; i < row_count; i++) {
+    for (const struct row *row = rows->at; row < rows->at + rows->count; row++) {
         int gpus;
-        if (!chosen[i])
-            continue;
-        if (rows[i].side == GPU && lks_device_count(&gpus) != LKS_OK) {
-            format->skipped(&rows[i], lks_last_error());
+        if (row->side == GPU && lks_device_count(&gpus) != LKS_OK) {
+            format->untimed(row, "skipped", lks_last_error());
             continue;
         }
-        const struct result result = measure(&rows[i], peers);
-        format->row(&rows[i], &result);
+        const struct result result = measure(row, peers);
+        if (result.failure[0]) {
+            format->untimed(row, "failed", result.failure);
+            failed = true;
+        } else {
+            format->row(row, &result);
+        }
         (void)fflush(stdout);
     }
     format->end();
-    return fflush(stdout) == 0 && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return fflush(stdout) == 0 && !ferror(stdout) && !failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-/* Whether the filter is sound and chooses any row. */
-static bool choose_rows(const char *filter, bool *chosen)
+/* Names hold powers such as "2^16", so a "^" after a digit stands for itself. */
+static bool compile(regex_t *pattern, const char *filter)
+{
+    char escaped[2 * strlen(filter) + 1], *end = escaped;
+    for (const char *c = filter; *c; *end++ = *c++)
+        if (*c == '^' && c > filter && isdigit((unsigned char)c[-1]))
+            *end++ = '\\';
+    *end = 0;
+    return regcomp(pattern, escaped, REG_EXTENDED | REG_NOSUB) == 0;
+}
+
+/* Keeps the rows that the filter matches. Returns whether there are any. */
+static bool choose_rows(const char *filter, struct rows *rows)
 {
     regex_t pattern;
-    const bool sound = regcomp(&pattern, filter, REG_EXTENDED | REG_NOSUB) == 0;
-    bool any = false;
-    for (int i = 0; i < row_count; i++) {
-        /* Names hold "^", so a plain part of one matches too. */
-        chosen[i] = strstr(rows[i].name, filter) ||
-                    (sound && regexec(&pattern, rows[i].name, 0, NULL, 0) == 0);
-        any |= chosen[i];
+    if (!compile(&pattern, filter)) {
+        (void)fprintf(stderr, "--filter '%s' is no regular expression\n", filter);
+        return false;
     }
-    if (sound)
-        regfree(&pattern);
-    if (!any)
-        (void)fprintf(stderr, "--filter '%s' %s\n", filter,
-                      sound ? "matches no row: see --list" : "is no regular expression");
-    return any;
+    int kept = 0;
+    for (int i = 0; i < rows->count; i++)
+        if (regexec(&pattern, rows->at[i].name, 0, NULL, 0) == 0)
+            rows->at[kept++] = rows->at[i];
+    rows->count = kept;
+    regfree(&pattern);
+    if (kept == 0)
+        (void)fprintf(stderr, "--filter '%s' matches no row: see --list\n", filter);
+    return kept > 0;
 }
 
 int main(int argc, char **argv)
@@ -102,13 +118,13 @@ int main(int argc, char **argv)
         return 2;
     }
 
-    bool chosen[row_count];
-    if (!choose_rows(filter, chosen))
+    struct rows rows;
+    list_rows(&rows);
+    if (!choose_rows(filter, &rows))
         return 2;
     if (!list)
-        return run_rows(chosen, format);
-    for (int i = 0; i < row_count; i++)
-        if (chosen[i])
-            puts(rows[i].name);
+        return run_rows(&rows, format);
+    for (int i = 0; i < rows.count; i++)
+        puts(rows.at[i].name);
     return EXIT_SUCCESS;
 }

@@ -1,106 +1,131 @@
 #include "measure.h"
 
-#include "rows.h"
+#include "check.h"
+#include "inputs.h"
+#include "problem.h"
 #include "stopwatch.h"
 
-#include <math.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Contenders take turns, so that a change of clock speed or load hits all of them. */
 enum { ROUNDS = 5, MOST_SAMPLES_A_ROUND = 41 };
 static const double round_seconds = 0.04;
 
 struct bench {
-    lks_context *context;
-    struct problem problem;
-    void *expected, *seen; /* outputs, on the host */
+    struct problem problem;   /* on the side that is timed */
+    struct problem reference; /* on the host, and solved by another backend */
+    void *seen;               /* room on the host for an output of `problem` */
+    struct result result;
 };
 
-static void require(bool condition, const struct row *row, const char *who, const char *what)
-{
-    if (!condition) {
-        (void)fprintf(stderr, "%s: %s: %s\n", row->name, who, what);
-        exit(EXIT_FAILURE);
-    }
-}
-
-static void must(const struct row *row, lks_status status)
-{
-    require(status == LKS_OK, row, "lockstep", lks_last_error());
-}
-
-static size_t bytes_in(lks_array vector)
-{
-    return (size_t)vector.shape[0] * lks_type_size(vector.type);
-}
-
-static void *allocate(const struct row *row, lks_context *context, size_t bytes)
-{
+/* Memory is kept from row to row, since touching new pages would take longer than the timing. */
+struct block {
     void *data;
-    must(row, lks_alloc(context, bytes, &data));
-    return data;
+    size_t bytes;
+};
+static struct block problem_blocks[2][OPERANDS], reference_blocks[OPERANDS], seen_block,
+    scratch_block;
+
+/* Records the row's first failure. Returns whether it has had none. */
+static bool require(struct bench *bench, bool condition, const char *who, const char *what)
+{
+    char *failure = bench->result.failure;
+    if (!condition && !failure[0])
+        (void)snprintf(failure, sizeof bench->result.failure, "%s: %s", who, what);
+    return !failure[0];
 }
 
-static bool run(const struct bench *bench, const struct peer *peer)
+static bool works(struct bench *bench, lks_status status)
 {
-    if (peer)
-        return peer->run(&bench->problem);
-    must(bench->problem.row, run_lockstep(bench->context, &bench->problem));
-    return true;
+    return require(bench, status == LKS_OK, "lockstep", status == LKS_OK ? "" : lks_last_error());
 }
 
-static void poison(const struct bench *bench)
+static void *reserve(struct bench *bench, lks_context *context, struct block *block, size_t bytes)
 {
-    const struct row *row = bench->problem.row;
-    const lks_array seen = output_of(row, bench->seen);
-    memset(seen.data, 0xff, bytes_in(seen));
-    must(row, lks_copy(bench->context, seen, output_of(row, bench->problem.out)));
-}
-
-static double value_at(const void *data, int32_t type, int64_t i)
-{
-    switch (type) {
-    case LKS_F32: return ((const float *)data)[i];
-    case LKS_F64: return ((const double *)data)[i];
-    case LKS_I64: return (double)((const int64_t *)data)[i];
-    default: return ((const uint32_t *)data)[i];
+    if (bytes > block->bytes) {
+        works(bench, lks_free(context, block->data));
+        works(bench, lks_alloc(context, bytes, &block->data));
+        block->bytes = block->data ? bytes : 0;
     }
+    return block->data;
 }
 
-/* A peer rounds in its own way, so on floats it need only come close. */
-static bool is_close(const struct bench *bench)
+static bool allocate(struct bench *bench, struct problem *problem, const char *backend,
+                     struct block blocks[OPERANDS])
 {
-    const struct row *row = bench->problem.row;
-    const lks_array expected = output_of(row, bench->expected);
-    const int32_t seen_type = expected.type == LKS_I64 ? LKS_U32 : expected.type;
-    const double tolerance = row->type == LKS_F32 ? 1e-2 : row->type == LKS_F64 ? 1e-10 : 0;
-    double largest = 0, error = 0;
-#pragma omp parallel for reduction(max : largest, error)
-    for (int64_t i = 0; i < expected.shape[0]; i++) {
-        const double value = value_at(expected.data, expected.type, i);
-        const double difference = fabs(value - value_at(bench->seen, seen_type, i));
-        largest = fmax(largest, fabs(value));
-        error = fmax(error, isnan(difference) ? INFINITY : difference);
+    if (!works(bench, lks_context_create(backend, &problem->context)))
+        return false;
+    for (int i = 0; i < OPERANDS; i++)
+        problem->operands[i].data =
+            reserve(bench, problem->context, &blocks[i], bytes_in(problem->operands[i]));
+    return works(bench, lks_context_set_stream(problem->context, NULL, 0));
+}
+
+/* Sets every bit of the outputs. The first element is copied to the rest, in their own memory. */
+static bool poison(struct bench *bench, const struct problem *problem)
+{
+    static const uint64_t ones = UINT64_MAX;
+    bool ok = true;
+    for (int i = OUT; i < OPERANDS; i++) {
+        const lks_array out = problem->operands[i];
+        if (out.shape[0] == 0)
+            continue;
+        const lks_array rest = lks_slice(out, 0, 1, out.shape[0], 1);
+        lks_array first = lks_vector(out.data, out.type, rest.shape[0]);
+        first.stride[0] = 0;
+        ok = works(bench, lks_copy(problem->context, lks_scalar(&ones, out.type),
+                                   lks_scalar(out.data, out.type))) &&
+             works(bench, lks_copy(problem->context, first, rest));
     }
-    return error <= tolerance * largest;
+    return ok;
 }
 
-static void check(const struct bench *bench, const struct peer *peer)
+static bool prepare(struct bench *bench)
 {
-    const struct row *row = bench->problem.row;
-    const lks_array seen = output_of(row, bench->seen);
-    must(row, lks_copy(bench->context, output_of(row, bench->problem.out), seen));
+    struct problem *problem = &bench->problem, *reference = &bench->reference;
+    const bool gpu = problem->row->side == GPU;
+    if (!allocate(bench, problem, gpu ? "cuda" : "cpu", problem_blocks[gpu]) ||
+        !allocate(bench, reference, gpu ? "cpu" : "cpu:portable", reference_blocks))
+        return false;
+    problem->scratch_bytes = gpu ? (size_t)4 << 30 : 0;
+    problem->scratch = reserve(bench, problem->context, &scratch_block, problem->scratch_bytes);
+    bench->seen = reserve(bench, reference->context, &seen_block, bytes_in(problem->operands[OUT]));
+
+    fill_inputs(reference);
+    for (int i = IN; i < OUT; i++)
+        if (!works(bench, lks_copy(problem->context, reference->operands[i], problem->operands[i])))
+            return false;
+    return poison(bench, reference) && works(bench, solve(reference));
+}
+
+static bool run(struct bench *bench, const struct peer *peer)
+{
+    return peer ? peer->run(&bench->problem) : works(bench, solve(&bench->problem));
+}
+
+static bool check(struct bench *bench, const struct peer *peer, enum operand output)
+{
+    const struct problem *problem = &bench->problem;
+    const lks_array expected = bench->reference.operands[output];
+    const lks_array seen = lks_vector(bench->seen, expected.type, expected.shape[0]);
+    if (!works(bench, lks_synchronize(problem->context)) ||
+        !works(bench, lks_copy(problem->context, problem->operands[output], seen)))
+        return false;
     if (peer)
-        require(is_close(bench), row, peer->name, "its result is not lockstep's");
-    else
-        require(memcmp(seen.data, bench->expected, bytes_in(seen)) == 0, row, "lockstep",
-                "two backends give different bits");
+        return require(bench, peer_agrees(problem->row, expected, seen.data), peer->name,
+                       "its result is not lockstep's");
+
+    const int64_t index = first_difference(expected, seen.data);
+    char what[80];
+    (void)snprintf(what, sizeof what, "two backends differ in element %" PRId64 " of the %s", index,
+                   output == OUT ? "output" : "count");
+    return require(bench, index < 0, "lockstep", what);
 }
 
 /* The seconds of one call, out of several. */
-static double time_calls(const struct bench *bench, const struct peer *peer, int calls)
+static double time_calls(struct bench *bench, const struct peer *peer, int calls)
 {
     const enum side side = bench->problem.row->side;
     stopwatch_start(side);
@@ -111,7 +136,7 @@ static double time_calls(const struct bench *bench, const struct peer *peer, int
 
 /* Appends a round's samples. The first call only warms up. The CPU's short calls are timed in
  * batches, and the GPU's singly, with their launch. */
-static int sample(const struct bench *bench, const struct peer *peer, double *samples)
+static int sample(struct bench *bench, const struct peer *peer, double *samples)
 {
     const double warm_up = time_calls(bench, peer, 1);
     const int calls = bench->problem.row->side == CPU && warm_up < 1e-3 ? 16 : 1;
@@ -135,18 +160,20 @@ static int by_seconds(const void *a, const void *b)
     return by_value(&((const struct timing *)a)->seconds, &((const struct timing *)b)->seconds);
 }
 
-static void race(const struct bench *bench, struct result *result)
+static void race(struct bench *bench)
 {
+    struct result *result = &bench->result;
     double samples[1 + MAX_PEERS][ROUNDS * MOST_SAMPLES_A_ROUND];
     int counts[1 + MAX_PEERS] = {0};
     for (int round = 0; round < ROUNDS; round++)
         for (int i = 0; i < result->count; i++) {
             const struct peer *peer = result->timings[i].peer;
-            if (round == 0)
-                poison(bench);
+            const bool checked = round == 0 && (!peer || peer->version);
+            if (checked && !poison(bench, &bench->problem))
+                return;
             counts[i] += sample(bench, peer, samples[i] + counts[i]);
-            if (round == 0)
-                check(bench, peer);
+            if (checked && !(check(bench, peer, OUT) && check(bench, peer, COUNT)))
+                return;
         }
     for (int i = 0; i < result->count; i++) {
         qsort(samples[i], (size_t)counts[i], sizeof(double), by_value);
@@ -157,37 +184,15 @@ static void race(const struct bench *bench, struct result *result)
 
 struct result measure(const struct row *row, const struct peer *const *peers)
 {
-    const size_t in_bytes = bytes_in(input_of(row, NULL));
-    const size_t out_bytes = bytes_in(output_of(row, NULL));
-    struct bench bench = {.problem = {.row = row}};
-    struct problem *problem = &bench.problem;
-    lks_context *other;
-    must(row, lks_context_create(row->side == GPU ? "cuda" : "cpu", &bench.context));
-    must(row, lks_context_create(row->side == GPU ? "cpu" : "cpu:portable", &other));
-    must(row, lks_context_set_stream(bench.context, NULL, 0));
-
-    void *input = allocate(row, other, in_bytes);
-    bench.expected = allocate(row, other, out_bytes);
-    bench.seen = allocate(row, other, out_bytes);
-    problem->in = allocate(row, bench.context, in_bytes);
-    problem->out = allocate(row, bench.context, out_bytes);
-    problem->scratch_bytes = row->side == GPU ? (size_t)4 << 30 : 0;
-    problem->scratch = allocate(row, bench.context, problem->scratch_bytes);
-    fill_input(row, input);
-    must(row, lks_copy(bench.context, input_of(row, input), input_of(row, problem->in)));
-    must(row, run_lockstep(other, &(struct problem){row, input, bench.expected, NULL, 0}));
-
-    struct result result = {.count = 1};
-    for (; *peers; peers++)
-        if ((*peers)->side == row->side && run(&bench, *peers))
-            result.timings[result.count++].peer = *peers;
-    race(&bench, &result);
-
-    void *const blocks[] = {input,       bench.expected, bench.seen,
-                            problem->in, problem->out,   problem->scratch};
-    for (size_t i = 0; i < sizeof blocks / sizeof blocks[0]; i++)
-        must(row, lks_free(bench.context, blocks[i]));
-    lks_context_destroy(other);
-    lks_context_destroy(bench.context);
-    return result;
+    struct bench bench = {.problem = pose(row), .reference = pose(row), .result = {.count = 1}};
+    if (prepare(&bench) && run(&bench, NULL) &&
+        works(&bench, lks_synchronize(bench.problem.context))) {
+        for (; *peers; peers++)
+            if ((*peers)->side == row->side && run(&bench, *peers))
+                bench.result.timings[bench.result.count++].peer = *peers;
+        race(&bench);
+    }
+    lks_context_destroy(bench.reference.context);
+    lks_context_destroy(bench.problem.context);
+    return bench.result;
 }

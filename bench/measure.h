@@ -4,7 +4,7 @@
 
 #include "bench.h"
 
-enum { MAX_PEERS = 8 };
+enum { MAX_PEERS = 12 };
 
 struct timing {
     const struct peer *peer; /* NULL for lockstep */
@@ -12,11 +12,12 @@ struct timing {
 };
 
 struct result {
+    char failure[512]; /* who failed or was wrong, and how; "" if the timings hold */
     int count;
     struct timing timings[1 + MAX_PEERS]; /* lockstep, then the peers, fastest first */
 };
 
-/* `peers` ends with NULL. On a wrong result or a failure, this says why and exits. */
+/* `peers` ends with NULL. */
 struct result measure(const struct row *row, const struct peer *const *peers);
 
 #endif

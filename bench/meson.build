@@ -7,12 +7,13 @@ prefix = get_option('bench_prefix')
 fs = import('fs')
 
 peers = []
-bench_sources = files('main.c', 'measure.c', 'report.c', 'rows.c', 'stopwatch.c')
+bench_sources = files('check.c', 'inputs.c', 'main.c', 'measure.c', 'problem.c', 'report.c', 'rows.c',
+  'stopwatch.c', 'peers/flat.c')
 bench_deps = [lockstep_dep, math_dep, openmp_dep]
 bench_args = openmp_dep.found() ? [] : ['-Wno-unknown-pragmas']
 
 if openmp_dep.found()
-  peers += 'openmp'
+  peers += ['openmp', 'read']
   tbb_dep = dependency('tbb', required: false)
   if tbb_dep.found()
     peers += 'tbb'
@@ -20,6 +21,10 @@ if openmp_dep.found()
   endif
   if cxx.has_header('boost/histogram.hpp')
     peers += 'boost'
+  endif
+  if prefix != '' and fs.exists(prefix / 'include/cccl/thrust')
+    peers += 'thrust'
+    bench_deps += declare_dependency(compile_args: ['-isystem', prefix / 'include/cccl'])
   endif
 endif
 
@@ -51,7 +56,7 @@ foreach name : peers
 endforeach
 
 if have_cuda
-  peers += 'cub'
+  peers += ['cub', 'cub_reproducible']
   bench_sources += custom_target('cub.cu.o',
     input: 'peers/cub.cu',
     output: 'cub.cu.o',
@@ -61,7 +66,7 @@ if have_cuda
   )
 endif
 
-peer_list = ''
+peer_list = '&peer_flat_cpu,&peer_flat_gpu,'
 foreach name : peers
   peer_list += '&peer_@0@,'.format(name)
 endforeach
@@ -71,4 +76,5 @@ executable('lockstep-bench', bench_sources,
   cpp_args: ['-O3', '-march=native', '-DNDEBUG'],
   dependencies: bench_deps,
 )
+executable('lockstep-tiny-call', 'tiny_call.c', dependencies: lockstep_dep)
 summary({'Benchmark peers': peers}, list_sep: ', ')

@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include "rows.h"
+#include "problem.h"
 
 #include <stdio.h>
 
@@ -15,8 +15,9 @@ static void table_begin(const struct machine *machine)
     printf("CPU: %s, %s, %d threads\n", machine->cpu, machine->isa, machine->threads);
     printf("GPU: %s\n", machine->gpu ? machine->gpu : "none");
     for (const struct peer *const *peer = machine->peers; *peer; peer++)
-        printf("%s: %s\n", (*peer)->name, (*peer)->version());
-    printf("\n%-29s %11s %15s  %-16s %11s %6s\n", "row", "lockstep us", "rate", "fastest peer",
+        if ((*peer)->version)
+            printf("%s: %s\n", (*peer)->name, (*peer)->version());
+    printf("\n%-36s %11s %15s  %-16s %11s %6s\n", "row", "lockstep us", "rate", "fastest peer",
            "peer us", "ratio");
 }
 
@@ -25,7 +26,7 @@ static void table_row(const struct row *row, const struct result *result)
     const char *unit;
     const struct timing *timings = result->timings;
     const double rate = rate_of(row, timings[0].seconds, &unit);
-    printf("%-29s %11.1f %7.1f %-7s  ", row->name, timings[0].seconds * 1e6, rate, unit);
+    printf("%-36s %11.1f %7.1f %-7s  ", row->name, timings[0].seconds * 1e6, rate, unit);
     if (result->count == 1)
         puts("none");
     else
@@ -33,14 +34,14 @@ static void table_row(const struct row *row, const struct result *result)
                ratio_of(result));
 }
 
-static void table_skipped(const struct row *row, const char *reason)
+static void table_untimed(const struct row *row, const char *verdict, const char *reason)
 {
-    printf("%-29s skipped: %s\n", row->name, reason);
+    printf("%-36s %s: %s\n", row->name, verdict, reason);
 }
 
 static void table_end(void) {}
 
-const struct format table_format = {table_begin, table_row, table_skipped, table_end};
+const struct format table_format = {table_begin, table_row, table_untimed, table_end};
 
 /* Prints `before`, then a JSON string or null. */
 static void put_string(const char *before, const char *text)
@@ -59,10 +60,13 @@ static void json_begin(const struct machine *machine)
     printf(", \"threads\": %d", machine->threads);
     put_string(", \"gpu\": ", machine->gpu);
     printf(",\n \"peers\": {");
-    for (const struct peer *const *peer = machine->peers; *peer; peer++) {
-        put_string(peer == machine->peers ? "" : ", ", (*peer)->name);
-        put_string(": ", (*peer)->version());
-    }
+    const char *separator = "";
+    for (const struct peer *const *peer = machine->peers; *peer; peer++)
+        if ((*peer)->version) {
+            put_string(separator, (*peer)->name);
+            put_string(": ", (*peer)->version());
+            separator = ", ";
+        }
     printf("},\n \"rows\": [");
 }
 
@@ -91,10 +95,11 @@ static void json_row(const struct row *row, const struct result *result)
         printf("}, \"ratio\": %.3f}", ratio_of(result));
 }
 
-static void json_skipped(const struct row *row, const char *reason)
+static void json_untimed(const struct row *row, const char *verdict, const char *reason)
 {
     json_open_row(row);
-    put_string(", \"skipped\": ", reason);
+    put_string(", ", verdict);
+    put_string(": ", reason);
     putchar('}');
 }
 
@@ -103,4 +108,4 @@ static void json_end(void)
     puts("\n ]}");
 }
 
-const struct format json_format = {json_begin, json_row, json_skipped, json_end};
+const struct format json_format = {json_begin, json_row, json_untimed, json_end};

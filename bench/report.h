@@ -15,7 +15,7 @@ struct machine {
 struct format {
     void (*begin)(const struct machine *);
     void (*row)(const struct row *, const struct result *);
-    void (*skipped)(const struct row *, const char *reason);
+    void (*untimed)(const struct row *, const char *verdict, const char *reason);
     void (*end)(void);
 };
 

@@ -1,116 +1,188 @@
 #include "rows.h"
 
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
 #define POW2(k) ((int64_t)1 << (k))
+#define SHAPE(...) ((const int64_t[3]){__VA_ARGS__})
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
-const struct row rows[] = {
-    {"gpu/sum/f32/2^16", GPU, SUM, LKS_F32, POW2(16), 0},
-    {"gpu/sum/f32/2^20", GPU, SUM, LKS_F32, POW2(20), 0},
-    {"gpu/sum/f32/2^28", GPU, SUM, LKS_F32, POW2(28), 0},
-    {"gpu/sum/i32/2^28", GPU, SUM, LKS_I32, POW2(28), 0},
-    {"gpu/sum/f64/2^27", GPU, SUM, LKS_F64, POW2(27), 0},
-    {"gpu/max/f32/2^28", GPU, MAX, LKS_F32, POW2(28), 0},
-    {"gpu/scan/f32/2^16", GPU, SCAN, LKS_F32, POW2(16), 0},
-    {"gpu/scan/f32/2^20", GPU, SCAN, LKS_F32, POW2(20), 0},
-    {"gpu/scan/f32/2^24", GPU, SCAN, LKS_F32, POW2(24), 0},
-    {"gpu/scan/f32/2^28", GPU, SCAN, LKS_F32, POW2(28), 0},
-    {"gpu/scan/u32/2^28", GPU, SCAN, LKS_U32, POW2(28), 0},
-    {"gpu/scan/f64/2^27", GPU, SCAN, LKS_F64, POW2(27), 0},
-    {"gpu/bincount/u8/2^30/256", GPU, BINCOUNT, LKS_U8, POW2(30), 256},
-    {"gpu/bincount/u32/2^28/2^20", GPU, BINCOUNT, LKS_U32, POW2(28), POW2(20)},
-    {"gpu/histogram/f32/2^28/1024", GPU, HISTOGRAM, LKS_F32, POW2(28), 1024},
-    {"gpu/histogram/f32/2^28/16384", GPU, HISTOGRAM, LKS_F32, POW2(28), 16384},
-    {"gpu/split/u32/2^28/1", GPU, SPLIT, LKS_U32, POW2(28), 1},
-    {"gpu/split/u32/2^28/8", GPU, SPLIT, LKS_U32, POW2(28), 8},
-    {"gpu/matmul/f32/1024", GPU, MATMUL, LKS_F32, 1024, 0},
-    {"gpu/matmul/f32/4096", GPU, MATMUL, LKS_F32, 4096, 0},
-    {"gpu/matmul/f32/4097", GPU, MATMUL, LKS_F32, 4097, 0},
-    {"gpu/matmul/f32/8192", GPU, MATMUL, LKS_F32, 8192, 0},
-    {"gpu/matmul/f64/1024", GPU, MATMUL, LKS_F64, 1024, 0},
-    {"gpu/matmul/f64/4096", GPU, MATMUL, LKS_F64, 4096, 0},
-    {"gpu/matmul/f64/4097", GPU, MATMUL, LKS_F64, 4097, 0},
-    {"gpu/matmul/f64/8192", GPU, MATMUL, LKS_F64, 8192, 0},
-
-    {"cpu/sum/f32/2^16", CPU, SUM, LKS_F32, POW2(16), 0},
-    {"cpu/sum/f32/2^20", CPU, SUM, LKS_F32, POW2(20), 0},
-    {"cpu/sum/f32/2^26", CPU, SUM, LKS_F32, POW2(26), 0},
-    {"cpu/sum/f64/2^16", CPU, SUM, LKS_F64, POW2(16), 0},
-    {"cpu/sum/f64/2^20", CPU, SUM, LKS_F64, POW2(20), 0},
-    {"cpu/sum/f64/2^26", CPU, SUM, LKS_F64, POW2(26), 0},
-    {"cpu/scan/f32/2^16", CPU, SCAN, LKS_F32, POW2(16), 0},
-    {"cpu/scan/f32/2^20", CPU, SCAN, LKS_F32, POW2(20), 0},
-    {"cpu/scan/f32/2^26", CPU, SCAN, LKS_F32, POW2(26), 0},
-    {"cpu/scan/f64/2^16", CPU, SCAN, LKS_F64, POW2(16), 0},
-    {"cpu/scan/f64/2^20", CPU, SCAN, LKS_F64, POW2(20), 0},
-    {"cpu/scan/f64/2^26", CPU, SCAN, LKS_F64, POW2(26), 0},
-    {"cpu/bincount/u8/2^26/256", CPU, BINCOUNT, LKS_U8, POW2(26), 256},
-    {"cpu/histogram/f32/2^26/1024", CPU, HISTOGRAM, LKS_F32, POW2(26), 1024},
-    {"cpu/split/u32/2^24/1", CPU, SPLIT, LKS_U32, POW2(24), 1},
-    {"cpu/split/u32/2^24/8", CPU, SPLIT, LKS_U32, POW2(24), 8},
-    {"cpu/matmul/f32/2048", CPU, MATMUL, LKS_F32, 2048, 0},
-    {"cpu/matmul/f64/2048", CPU, MATMUL, LKS_F64, 2048, 0},
+static const char *const kind_names[] = {
+    [SUM] = "sum",       [EXACT] = "exact", [MAX] = "max",           [ARGMAX] = "argmax",
+    [DOT] = "dot",       [SCAN] = "scan",   [SELECT] = "select",     [NONZERO] = "nonzero",
+    [GATHER] = "gather", [SPLIT] = "split", [BINCOUNT] = "bincount", [HISTOGRAM] = "histogram",
+    [MATMUL] = "matmul",
 };
-const int row_count = sizeof rows / sizeof rows[0];
 
-lks_array input_of(const struct row *row, void *data)
+static const char *const form_names[] = {
+    [FLAT] = "",           [SPREAD] = "-spread",  [SEGMENTS] = "-segments", [PARENTS] = "-parents",
+    [HALO] = "-halo",      [ROWS] = "-rows",      [COLUMNS] = "-columns",   [AXES_01] = "-axes01",
+    [AXES_02] = "-axes02", [AXES_12] = "-axes12",
+};
+
+__attribute__((format(printf, 2, 3))) static void append(struct row *row, const char *format, ...)
 {
-    return lks_vector(data, row->type, row->kind == MATMUL ? 2 * row->n * row->n : row->n);
+    const size_t length = strlen(row->name);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(row->name + length, sizeof row->name - length, format, arguments);
+    va_end(arguments);
 }
 
-lks_array output_of(const struct row *row, void *data)
+static void append_number(struct row *row, char separator, int64_t number)
 {
-    switch (row->kind) {
-    case SUM:
-    case MAX: return lks_vector(data, row->type, 1);
-    case BINCOUNT:
-    case HISTOGRAM: return lks_vector(data, LKS_I64, row->detail);
-    case MATMUL: return lks_vector(data, row->type, row->n * row->n);
-    default: return lks_vector(data, row->type, row->n);
+    if (number >= POW2(16) && (number & (number - 1)) == 0)
+        append(row, "%c2^%d", separator, __builtin_ctzll((uint64_t)number));
+    else
+        append(row, "%c%" PRId64, separator, number);
+}
+
+/* Such as "gpu/sum-segments/f32/2^26/64" and "cpu/scan-rows/f32/2^24x4". */
+static void name(struct row *row)
+{
+    const char *type = lks_type_name(row->type);
+    append(row, "%s/%s%s/%c%s", row->side == GPU ? "gpu" : "cpu", kind_names[row->kind],
+           form_names[row->form], tolower(type[0]), type + 1);
+    for (int axis = 0; axis < row->rank; axis++)
+        append_number(row, axis == 0 ? '/' : 'x', row->shape[axis]);
+    if (row->detail == SKEWED)
+        append(row, "/skewed");
+    else if (row->detail > 0)
+        append_number(row, '/', row->detail);
+}
+
+struct list {
+    struct rows *rows;
+    enum side side;
+};
+
+static void add(struct list list, enum kind kind, enum form form, lks_type type,
+                const int64_t shape[3], int detail)
+{
+    if (list.rows->count == COUNT_OF(list.rows->at))
+        abort();
+    struct row *row = &list.rows->at[list.rows->count++];
+    *row = (struct row){
+        .side = list.side, .kind = kind, .form = form, .type = type, .n = 1, .detail = detail};
+    for (; row->rank < 3 && shape[row->rank] > 0; row->rank++) {
+        row->shape[row->rank] = shape[row->rank];
+        row->n *= shape[row->rank];
     }
+    name(row);
 }
 
-void fill_input(const struct row *row, void *data)
+static void add_flat(struct list list, enum kind kind, lks_type type, int64_t n)
 {
-    const int64_t n = input_of(row, data).shape[0];
-#pragma omp parallel for
-    for (int64_t i = 0; i < n; i++) {
-        uint64_t bits = (uint64_t)(i + 1) * 0x9e3779b97f4a7c15;
-        for (int round = 0; round < 2; round++)
-            bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
-        const uint32_t word = (uint32_t)(bits >> 32);
-        switch (row->type) {
-        case LKS_F32: ((float *)data)[i] = (float)((int64_t)bits >> 40) * 0x1p-23F; break;
-        case LKS_F64: ((double *)data)[i] = (double)((int64_t)bits >> 11) * 0x1p-52; break;
-        case LKS_U8: ((uint8_t *)data)[i] = (uint8_t)word; break;
-        default: ((uint32_t *)data)[i] = row->kind == BINCOUNT ? word % row->detail : word;
+    add(list, kind, FLAT, type, SHAPE(n), 0);
+}
+
+static void add_segments(struct list list)
+{
+    static const int lengths[] = {4, 64, 4096, POW2(24), SKEWED};
+    for (int i = 0; i < COUNT_OF(lengths); i++)
+        add(list, SUM, SEGMENTS, LKS_F32, SHAPE(POW2(26)), lengths[i]);
+    for (int i = 0; i < COUNT_OF(lengths); i++)
+        add(list, SCAN, SEGMENTS, LKS_F32, SHAPE(POW2(26)), lengths[i]);
+    for (int i = 0; i < COUNT_OF(lengths); i++)
+        add(list, SUM, PARENTS, LKS_F32, SHAPE(POW2(26)), lengths[i]);
+}
+
+/* A square, then tall and wide matrices of as many elements. `short_sides` ends with 0. */
+static void add_matrices(struct list list, enum kind kind, int64_t square, const int *short_sides)
+{
+    for (enum form form = ROWS; form <= COLUMNS; form++) {
+        add(list, kind, form, LKS_F32, SHAPE(square, square), 0);
+        for (const int *side = short_sides; *side; side++) {
+            add(list, kind, form, LKS_F32, SHAPE(square * square / *side, *side), 0);
+            add(list, kind, form, LKS_F32, SHAPE(*side, square * square / *side), 0);
         }
     }
 }
 
-lks_status run_lockstep(lks_context *context, const struct problem *problem)
+/* `square` and `cube` are the sides of arrays of about the same size. */
+static void add_arrays(struct list list, int64_t square, int64_t cube)
 {
-    const struct row *row = problem->row;
-    const lks_array in = input_of(row, problem->in), out = output_of(row, problem->out);
-    const int64_t n = row->n;
-    switch (row->kind) {
-    case SUM: return lks_reduce(context, LKS_SUM, in, out);
-    case MAX: return lks_reduce(context, LKS_MAX, in, out);
-    case SCAN: return lks_scan(context, LKS_SUM, LKS_INCLUSIVE, in, out);
-    case BINCOUNT: return lks_bincount(context, in, LKS_NONE, out);
-    case HISTOGRAM: return lks_histogram(context, in, LKS_NONE, -1, 1, out);
-    case SPLIT: return lks_split(context, 0, row->detail, in, LKS_NONE, out, LKS_NONE, LKS_NONE);
-    default: {
-        const lks_array both = lks_matrix(in.data, in.type, 2 * n, n);
-        return lks_matmul(context, 1, lks_slice(both, 0, 0, n, 1), lks_slice(both, 0, n, 2 * n, 1),
-                          0, lks_matrix(out.data, out.type, n, n));
-    }
+    static const int short_sides[] = {4, 31, 100, 1000, 0};
+    add_matrices(list, SUM, square, short_sides);
+    add_matrices(list, SCAN, square, short_sides);
+    add_matrices(list, EXACT, square, (const int[]){100, 0});
+    for (enum form form = AXES_01; form <= AXES_12; form++)
+        add(list, SUM, form, LKS_F32, SHAPE(cube, cube, cube), 0);
+
+    static const enum kind kinds[] = {SUM, SCAN, EXACT};
+    for (int i = 0; i < COUNT_OF(kinds); i++) {
+        add(list, kinds[i], HALO, LKS_F32, SHAPE(square, square), 0);
+        add(list, kinds[i], HALO, LKS_F32, SHAPE(cube, cube, cube), 0);
     }
 }
 
-double rate_of(const struct row *row, double seconds, const char **unit)
+static void add_gpu_rows(struct list list)
 {
-    const double n = (double)row->n, passes = row->kind == SCAN || row->kind == SPLIT ? 2 : 1;
-    *unit = row->kind == MATMUL ? "GFLOP/s" : "GB/s";
-    const double work =
-        row->kind == MATMUL ? 2 * n * n * n : passes * n * (double)lks_type_size(row->type);
-    return work / seconds / 1e9;
+    add_flat(list, SUM, LKS_F32, POW2(16));
+    add_flat(list, SUM, LKS_F32, POW2(20));
+    static const enum kind kinds[] = {SUM, MAX, ARGMAX};
+    for (int i = 0; i < COUNT_OF(kinds); i++) {
+        add_flat(list, kinds[i], LKS_F32, POW2(28));
+        add_flat(list, kinds[i], LKS_I32, POW2(28));
+        add_flat(list, kinds[i], LKS_F64, POW2(27));
+    }
+    for (enum form form = FLAT; form <= SPREAD; form++) {
+        add(list, EXACT, form, LKS_F32, SHAPE(POW2(28)), 0);
+        add(list, EXACT, form, LKS_F64, SHAPE(POW2(27)), 0);
+    }
+    add_flat(list, DOT, LKS_F32, POW2(27));
+    add_flat(list, DOT, LKS_F64, POW2(26));
+    for (int bits = 16; bits <= 28; bits += 4)
+        add_flat(list, SCAN, LKS_F32, POW2(bits));
+    add_flat(list, SCAN, LKS_U32, POW2(28));
+    add_flat(list, SCAN, LKS_F64, POW2(27));
+    add_segments(list);
+    add_arrays(list, 16384, 645);
+    add_flat(list, SELECT, LKS_F32, POW2(28));
+    add_flat(list, NONZERO, LKS_U8, POW2(28));
+    add_flat(list, GATHER, LKS_F32, POW2(26));
+    add(list, BINCOUNT, FLAT, LKS_U8, SHAPE(POW2(30)), 256);
+    add(list, BINCOUNT, FLAT, LKS_U32, SHAPE(POW2(28)), POW2(20));
+    add(list, HISTOGRAM, FLAT, LKS_F32, SHAPE(POW2(28)), 1024);
+    add(list, HISTOGRAM, FLAT, LKS_F32, SHAPE(POW2(28)), 16384);
+    add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(28)), 1);
+    add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(28)), 8);
+    static const int sides[] = {1024, 4096, 4097, 8192};
+    for (lks_type type = LKS_F32; type <= LKS_F64; type++)
+        for (int i = 0; i < COUNT_OF(sides); i++)
+            add_flat(list, MATMUL, type, sides[i]);
+}
+
+static void add_cpu_rows(struct list list)
+{
+    static const enum kind kinds[] = {SUM, EXACT, ARGMAX, DOT, SCAN};
+    static const int64_t sizes[] = {POW2(16), POW2(20), POW2(26)};
+    for (int i = 0; i < COUNT_OF(kinds); i++)
+        for (lks_type type = LKS_F32; type <= LKS_F64; type++)
+            for (int j = 0; j < COUNT_OF(sizes); j++)
+                add_flat(list, kinds[i], type, sizes[j]);
+    add(list, EXACT, SPREAD, LKS_F32, SHAPE(POW2(26)), 0);
+    add(list, EXACT, SPREAD, LKS_F64, SHAPE(POW2(26)), 0);
+    add_segments(list);
+    add_arrays(list, 8192, 406);
+    add_flat(list, SELECT, LKS_F32, POW2(26));
+    add_flat(list, NONZERO, LKS_U8, POW2(26));
+    add_flat(list, GATHER, LKS_F32, POW2(24));
+    add(list, BINCOUNT, FLAT, LKS_U8, SHAPE(POW2(26)), 256);
+    add(list, HISTOGRAM, FLAT, LKS_F32, SHAPE(POW2(26)), 1024);
+    add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(24)), 1);
+    add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(24)), 8);
+    add_flat(list, MATMUL, LKS_F32, 2048);
+    add_flat(list, MATMUL, LKS_F64, 2048);
+}
+
+void list_rows(struct rows *rows)
+{
+    rows->count = 0;
+    add_gpu_rows((struct list){rows, GPU});
+    add_cpu_rows((struct list){rows, CPU});
 }

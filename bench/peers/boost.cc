@@ -21,14 +21,14 @@ struct Share {
 template <class T, class Axis>
 static bool count(const problem *p, const Axis &axis)
 {
-    auto *counts = static_cast<uint32_t *>(p->out);
+    auto *counts = data<uint32_t>(p, OUT);
     std::fill_n(counts, axis.size(), 0);
 #pragma omp parallel
     {
         const int64_t first = p->row->n * omp_get_thread_num() / omp_get_num_threads();
         const int64_t last = p->row->n * (omp_get_thread_num() + 1) / omp_get_num_threads();
         auto histogram = boost::histogram::make_histogram_with(std::vector<uint32_t>(), axis);
-        histogram.fill(Share<T>{static_cast<const T *>(p->in) + first, size_t(last - first)});
+        histogram.fill(Share<T>{data<const T>(p, IN) + first, size_t(last - first)});
 #pragma omp critical
         for (int bin = 0; bin < axis.size(); bin++)
             counts[bin] += histogram.at(bin);

@@ -3,25 +3,36 @@
 
 #include <cublas_v2.h>
 
-#include <type_traits>
+static cublasHandle_t handle;
+
+template <class T, class Gemm>
+static cublasStatus_t multiply(const problem *p, Gemm gemm)
+{
+    const int n = p->row->n;
+    const T one = 1, zero = 0, *a = data<const T>(p, IN), *b = a + int64_t(n) * n;
+    cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST);
+    return gemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b, n, a, n, &zero, data<T>(p, OUT),
+                n); // column-major, so B comes first
+}
+
+template <class T, class Dot>
+static cublasStatus_t dot(const problem *p, Dot function)
+{
+    cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
+    return function(handle, int(p->row->n), data<const T>(p, IN), 1, data<const T>(p, EXTRA), 1,
+                    data<T>(p, OUT));
+}
 
 static bool run(const problem *p)
 {
-    static cublasHandle_t handle;
-    if (p->row->kind != MATMUL || (!handle && cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS))
+    if (!(is(p, MATMUL) || is(p, DOT)) ||
+        (!handle && cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS))
         return false;
-    return with_floats(p, [&](auto *a, auto *c) {
-        const int n = p->row->n;
-        const std::remove_reference_t<decltype(*c)> one = 1, zero = 0;
-        const auto multiply = [&](auto gemm) { // column-major, so B comes first
-            return gemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a + int64_t(n) * n, n, a,
-                        n, &zero, c, n) == CUBLAS_STATUS_SUCCESS;
-        };
-        if constexpr (sizeof one == sizeof(float))
-            return multiply(cublasSgemm);
-        else
-            return multiply(cublasDgemm);
-    });
+    const bool single = p->row->type == LKS_F32;
+    const cublasStatus_t status =
+        is(p, DOT) ? (single ? dot<float>(p, cublasSdot) : dot<double>(p, cublasDdot))
+                   : (single ? multiply<float>(p, cublasSgemm) : multiply<double>(p, cublasDgemm));
+    return status == CUBLAS_STATUS_SUCCESS;
 }
 
 static const char *version()

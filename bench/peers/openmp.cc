@@ -14,6 +14,55 @@ static T sum(const T *x, int64_t n)
 }
 
 template <class T>
+static T dot(const T *x, const T *y, int64_t n)
+{
+    T total = 0;
+#pragma omp parallel for simd reduction(+ : total)
+    for (int64_t i = 0; i < n; i++)
+        total += x[i] * y[i];
+    return total;
+}
+
+template <class T>
+static int64_t argmax(const T *x, int64_t n)
+{
+    int64_t best = 0;
+#pragma omp parallel
+    {
+        int64_t mine = 0;
+        T largest = x[0];
+#pragma omp for nowait
+        for (int64_t i = 0; i < n; i++)
+            if (__builtin_expect(x[i] > largest, 0))
+                largest = x[mine = i];
+#pragma omp critical
+        if (largest > x[best] || (largest == x[best] && mine < best))
+            best = mine;
+    }
+    return best;
+}
+
+// Vectors pay only on the longer segments.
+template <class T>
+static void sum_segments(const T *x, const int32_t *offsets, T *y, int64_t count)
+{
+#pragma omp parallel for schedule(dynamic, count / 256 + 1)
+    for (int64_t s = 0; s < count; s++) {
+        const int32_t begin = offsets[s], end = offsets[s + 1];
+        T total = 0;
+        if (end - begin < 16) {
+            for (int32_t i = begin; i < end; i++)
+                total += x[i];
+        } else {
+#pragma omp simd reduction(+ : total)
+            for (int32_t i = begin; i < end; i++)
+                total += x[i];
+        }
+        y[s] = total;
+    }
+}
+
+template <class T>
 static void scan(const T *x, T *y, int64_t n)
 {
     T total = 0;
@@ -28,8 +77,8 @@ static void scan(const T *x, T *y, int64_t n)
 template <class T, class Bin>
 static bool count(const problem *p, Bin bin_of)
 {
-    const auto *x = static_cast<const T *>(p->in);
-    auto *counts = static_cast<uint32_t *>(p->out);
+    const auto *x = data<const T>(p, IN);
+    auto *counts = data<uint32_t>(p, OUT);
     const int64_t n = p->row->n;
     const int bins = p->row->detail;
     std::fill_n(counts, bins, 0);
@@ -40,18 +89,35 @@ static bool count(const problem *p, Bin bin_of)
     return true;
 }
 
+template <class T>
+static bool fold(const problem *p, const T *x, T *y)
+{
+    const int64_t n = p->row->n;
+    if (is(p, SUM))
+        *y = sum(x, n);
+    else if (is(p, DOT))
+        *y = dot(x, data<const T>(p, EXTRA), n);
+    else if (is(p, ARGMAX))
+        *data<int64_t>(p, OUT) = argmax(x, n);
+    else if (is(p, SUM, SEGMENTS))
+        sum_segments(x, data<const int32_t>(p, EXTRA), y, p->operands[OUT].shape[0]);
+    else if (is(p, SCAN))
+        scan(x, y, n);
+    else
+        return false;
+    return true;
+}
+
 static bool run(const problem *p)
 {
     const row &r = *p->row;
     switch (r.kind) {
-    case SUM: return with_floats(p, [&](auto *x, auto *y) { return *y = sum(x, r.n), true; });
-    case SCAN: return with_floats(p, [&](auto *x, auto *y) { return scan(x, y, r.n), true; });
     case BINCOUNT: return r.type == LKS_U8 && count<uint8_t>(p, [](uint8_t x) { return x; });
     case HISTOGRAM:
         return count<float>(p, [bins = r.detail, scale = r.detail / 2.0f](float x) {
             return x >= -1 && x <= 1 ? std::min(int((x + 1) * scale), bins - 1) : -1;
         });
-    default: return false;
+    default: return with_floats(p, [&](auto *x, auto *y) { return fold(p, x, y); });
     }
 }
 

@@ -7,14 +7,25 @@
 #define STRING_OF_(text) #text
 #define STRING_OF(macro) STRING_OF_(macro)
 
+template <class T>
+T *data(const problem *p, operand which)
+{
+    return static_cast<T *>(p->operands[which].data);
+}
+
+inline bool is(const problem *p, kind k, form f = FLAT)
+{
+    return p->row->kind == k && p->row->form == f;
+}
+
 // Calls f(in, out) with pointers of the row's type, if that is a float type.
 template <class F>
 bool with_floats(const problem *p, F f)
 {
     if (p->row->type == LKS_F32)
-        return f(static_cast<const float *>(p->in), static_cast<float *>(p->out));
+        return f(data<const float>(p, IN), data<float>(p, OUT));
     if (p->row->type == LKS_F64)
-        return f(static_cast<const double *>(p->in), static_cast<double *>(p->out));
+        return f(data<const double>(p, IN), data<double>(p, OUT));
     return false;
 }
 

@@ -1,0 +1,58 @@
+#include "check.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BLOCK = 1 << 16 };
+
+int64_t first_difference(lks_array expected, const void *seen)
+{
+    const char *a = expected.data, *b = seen;
+    const int64_t size = (int64_t)lks_type_size(expected.type), bytes = expected.shape[0] * size;
+    int64_t first = bytes;
+#pragma omp parallel for reduction(min : first)
+    for (int64_t at = 0; at < bytes; at += BLOCK)
+        if (at < first && memcmp(a + at, b + at, bytes - at < BLOCK ? bytes - at : BLOCK) != 0)
+            first = at;
+    while (first < bytes && a[first] == b[first])
+        first++;
+    return first < bytes ? first / size : -1;
+}
+
+static double value_at(const void *data, int32_t type, int64_t i)
+{
+    switch (type) {
+    case LKS_F32: return ((const float *)data)[i];
+    case LKS_F64: return ((const double *)data)[i];
+    case LKS_I64: return (double)((const int64_t *)data)[i];
+    default: return ((const uint32_t *)data)[i];
+    }
+}
+
+static bool is_close(lks_array expected, const void *seen, int32_t seen_type)
+{
+    const double tolerance = seen_type == LKS_F32 ? 1e-2 : seen_type == LKS_F64 ? 1e-10 : 0;
+    double largest = 0, error = 0;
+#pragma omp parallel for reduction(max : largest, error)
+    for (int64_t i = 0; i < expected.shape[0]; i++) {
+        const double value = value_at(expected.data, expected.type, i);
+        const double difference = fabs(value - value_at(seen, seen_type, i));
+        largest = fmax(largest, fabs(value));
+        error = fmax(error, isnan(difference) ? INFINITY : difference);
+    }
+    return error <= tolerance * largest;
+}
+
+bool peer_agrees(const struct row *row, lks_array expected, const void *seen)
+{
+    switch (row->kind) {
+    case SUM:
+    case EXACT:
+    case DOT:
+    case SCAN:
+    case MATMUL: return is_close(expected, seen, expected.type);
+    case BINCOUNT:
+    case HISTOGRAM: return is_close(expected, seen, LKS_U32);
+    default: return first_difference(expected, seen) < 0;
+    }
+}

@@ -1,0 +1,14 @@
+/* The benchmark's random data, which is the same on every run. */
+#ifndef LKS_BENCH_INPUTS_H
+#define LKS_BENCH_INPUTS_H
+
+#include "bench.h"
+
+/* Fills the inputs of a problem in host memory.
+ *
+ * Floats are uniform in [-1, 1), which is also a histogram's range. Integers are uniform over the
+ * bins of a bincount, the entries of a gather, or else their type. A mask keeps half. The lengths
+ * of segments are uniform from 0 to twice their mean. */
+void fill_inputs(const struct problem *problem);
+
+#endif

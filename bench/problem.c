@@ -1,0 +1,179 @@
+#include "problem.h"
+
+static uint32_t axes_of(const struct row *row)
+{
+    switch (row->form) {
+    case COLUMNS: return 1;
+    case ROWS: return 2;
+    case AXES_01: return 1 | 2;
+    case AXES_02: return 1 | 4;
+    case AXES_12: return 2 | 4;
+    default: return 0;
+    }
+}
+
+static int64_t segments_of(const struct row *row)
+{
+    return row->detail == SKEWED ? row->n / 8 + 1 : row->n / row->detail;
+}
+
+static int64_t results_of(const struct row *row)
+{
+    if (row->form == SEGMENTS || row->form == PARENTS)
+        return segments_of(row);
+    int64_t results = 1;
+    for (int axis = 0; axes_of(row) && axis < row->rank; axis++)
+        results *= axes_of(row) >> axis & 1 ? 1 : row->shape[axis];
+    return results;
+}
+
+static int64_t stored_extent(const struct row *row, int axis)
+{
+    return row->shape[axis] + (row->form == HALO ? 2 : 0);
+}
+
+static lks_array vector(lks_type type, int64_t n)
+{
+    return lks_vector(NULL, type, n);
+}
+
+static lks_array in_of(const struct row *row)
+{
+    int64_t n = row->kind == MATMUL ? 2 * row->n : 1;
+    for (int axis = 0; axis < row->rank; axis++)
+        n *= stored_extent(row, axis);
+    return vector(row->type, n);
+}
+
+static lks_array extra_of(const struct row *row)
+{
+    if (row->kind == DOT || row->kind == SELECT)
+        return vector(row->kind == DOT ? row->type : LKS_U8, row->n);
+    if (row->form == SEGMENTS)
+        return vector(LKS_I32, segments_of(row) + 1);
+    return vector(LKS_I32, row->form == PARENTS || row->kind == GATHER ? row->n : 0);
+}
+
+static lks_array out_of(const struct row *row)
+{
+    switch (row->kind) {
+    case SUM:
+    case EXACT:
+    case MAX:
+    case DOT: return vector(row->type, results_of(row));
+    case ARGMAX: return vector(LKS_I64, results_of(row));
+    case NONZERO: return vector(LKS_I32, row->n);
+    case BINCOUNT:
+    case HISTOGRAM: return vector(LKS_I64, row->detail);
+    case MATMUL: return vector(row->type, row->n * row->n);
+    default: return vector(row->type, row->n);
+    }
+}
+
+static bool keeps_half(const struct row *row)
+{
+    return row->kind == SELECT || row->kind == NONZERO;
+}
+
+struct problem pose(const struct row *row)
+{
+    return (struct problem){
+        .row = row,
+        .operands = {in_of(row), extra_of(row), out_of(row), vector(LKS_I64, keeps_half(row))},
+    };
+}
+
+/* The input in the row's shape, without its halo. */
+static lks_array shaped_input(const struct problem *problem)
+{
+    const struct row *row = problem->row;
+    lks_array view = problem->operands[IN];
+    view.rank = row->rank;
+    int64_t stride = 1, first = 0;
+    for (int axis = row->rank - 1; axis >= 0; axis--) {
+        view.shape[axis] = row->shape[axis];
+        view.stride[axis] = stride;
+        first += row->form == HALO ? stride : 0;
+        stride *= stored_extent(row, axis);
+    }
+    if (first > 0)
+        view.data = (char *)view.data + (size_t)first * lks_type_size(view.type);
+    return view;
+}
+
+static lks_status reduce(const struct problem *problem, lks_op op)
+{
+    lks_context *context = problem->context;
+    const lks_array *at = problem->operands;
+    switch (problem->row->form) {
+    case FLAT:
+    case SPREAD: return lks_reduce(context, op, at[IN], at[OUT]);
+    case HALO: return lks_reduce(context, op, shaped_input(problem), at[OUT]);
+    case SEGMENTS: return lks_reduce_segments(context, op, at[IN], at[EXTRA], at[OUT]);
+    case PARENTS: return lks_reduce_parents(context, op, at[IN], at[EXTRA], at[OUT]);
+    default:
+        return lks_reduce_axes(context, op, shaped_input(problem), axes_of(problem->row), at[OUT]);
+    }
+}
+
+static lks_status scan(const struct problem *problem)
+{
+    lks_context *context = problem->context;
+    const lks_array *at = problem->operands;
+    const enum form form = problem->row->form;
+    switch (form) {
+    case FLAT: return lks_scan(context, LKS_SUM, LKS_INCLUSIVE, at[IN], at[OUT]);
+    case HALO: return lks_scan(context, LKS_SUM, LKS_INCLUSIVE, shaped_input(problem), at[OUT]);
+    case SEGMENTS:
+        return lks_scan_segments(context, LKS_SUM, LKS_INCLUSIVE, at[IN], at[EXTRA], at[OUT]);
+    default:
+        return lks_scan_axis(context, LKS_SUM, LKS_INCLUSIVE, shaped_input(problem), form == ROWS,
+                             at[OUT]);
+    }
+}
+
+static lks_status matmul(const struct problem *problem)
+{
+    const lks_array in = problem->operands[IN], out = problem->operands[OUT];
+    const int64_t n = problem->row->n;
+    const lks_array both = lks_matrix(in.data, in.type, 2 * n, n);
+    return lks_matmul(problem->context, 1, lks_slice(both, 0, 0, n, 1),
+                      lks_slice(both, 0, n, 2 * n, 1), 0, lks_matrix(out.data, out.type, n, n));
+}
+
+lks_status solve(const struct problem *problem)
+{
+    lks_context *context = problem->context;
+    const lks_array *at = problem->operands;
+    switch (problem->row->kind) {
+    case SUM: return reduce(problem, LKS_SUM);
+    case EXACT: return reduce(problem, LKS_SUM_EXACT);
+    case MAX: return reduce(problem, LKS_MAX);
+    case ARGMAX: return reduce(problem, LKS_ARGMAX);
+    case DOT: return lks_dot(context, LKS_SUM, at[IN], at[EXTRA], at[OUT]);
+    case SCAN: return scan(problem);
+    case SELECT: return lks_select(context, at[IN], at[EXTRA], at[OUT], at[COUNT]);
+    case NONZERO: return lks_nonzero(context, at[IN], at[OUT], at[COUNT]);
+    case GATHER: return lks_gather(context, at[IN], at[EXTRA], at[OUT]);
+    case BINCOUNT: return lks_bincount(context, at[IN], LKS_NONE, at[OUT]);
+    case HISTOGRAM: return lks_histogram(context, at[IN], LKS_NONE, -1, 1, at[OUT]);
+    case SPLIT:
+        return lks_split(context, 0, problem->row->detail, at[IN], LKS_NONE, at[OUT], LKS_NONE,
+                         LKS_NONE);
+    default: return matmul(problem);
+    }
+}
+
+size_t bytes_in(lks_array vector)
+{
+    return (size_t)vector.shape[0] * lks_type_size(vector.type);
+}
+
+double rate_of(const struct row *row, double seconds, const char **unit)
+{
+    const double n = (double)row->n;
+    const double bytes = n * (double)lks_type_size(row->type) + (double)bytes_in(extra_of(row)) +
+                         (double)bytes_in(out_of(row)) * (keeps_half(row) ? 0.5 : 1);
+    *unit = row->kind == MATMUL ? "GFLOP/s" : "GB/s";
+    return (row->kind == MATMUL ? 2 * n * n * n : bytes) / seconds / 1e9;
+}
