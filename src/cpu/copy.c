@@ -36,13 +36,9 @@ LKS_INLINE void copy_elements(char *out, const char *in, struct axis rows, struc
                    in + (i * rows.in_stride + j * columns.in_stride) * width, (size_t)width);
 }
 
-/* The offsets count elements. */
-static void copy_tile(const struct copy_job *job, int64_t out_offset, int64_t in_offset,
-                      struct axis rows, struct axis columns)
+static void copy_matrix(char *out, const char *in, struct axis rows, struct axis columns,
+                        int64_t width)
 {
-    const int64_t width = job->width;
-    char *out = (char *)job->out.data + out_offset * width;
-    const char *in = (const char *)job->in.data + in_offset * width;
     if (columns.extent < SHORT_ROW && rows.extent > columns.extent) {
         const struct axis longer = rows;
         rows = columns;
@@ -60,6 +56,19 @@ static void copy_tile(const struct copy_job *job, int64_t out_offset, int64_t in
     case 4: copy_elements(out, in, rows, columns, 4); break;
     default: copy_elements(out, in, rows, columns, 8); break;
     }
+}
+
+/* The offsets count elements. */
+static void copy_tile(const struct copy_job *job, int64_t out_offset, int64_t in_offset,
+                      struct axis rows, struct axis columns)
+{
+    copy_matrix((char *)job->out.data + out_offset * job->width,
+                (const char *)job->in.data + in_offset * job->width, rows, columns, job->width);
+}
+
+static bool is_transposed(struct axis rows, struct axis columns)
+{
+    return rows.in_stride != 0 && llabs(rows.in_stride) < llabs(columns.in_stride);
 }
 
 /* A tile's extent along an axis. */
@@ -150,7 +159,7 @@ static void plan_tiles(struct copy_job *job)
         job->axes[job->rank++] = (struct axis){1, 0, 0};
 
     const struct axis columns = job->axes[0], rows = job->axes[1];
-    const bool transposed = rows.in_stride != 0 && llabs(rows.in_stride) < llabs(columns.in_stride);
+    const bool transposed = is_transposed(rows, columns);
     const int64_t area = TILE_BYTES / job->width;
     const int64_t longest = transposed ? lks_max(TRANSPOSED_COLUMNS, area / rows.extent) : area;
     job->tile_columns = lks_min(columns.extent, longest);
@@ -174,4 +183,29 @@ lks_status lks_cpu_copy(struct engine *engine, const lks_array *in, const lks_ar
     lks_team_run(team, lks_team_parts(team, lks_size(in), GRAIN_BYTES / job.width),
                  tiled ? copy_tiles : copy_runs, &job);
     return LKS_OK;
+}
+
+void lks_pack(const lks_array *view, int64_t first, int64_t n, void *out)
+{
+    const int last = view->rank - 1;
+    const int64_t width = lks_width(view->type), length = view->shape[last];
+    for (int64_t done = 0; done < n;) {
+        const int64_t at = first + done;
+        struct axis columns = {lks_min(n - done, length - at % length), view->stride[last], 1};
+        struct axis rows = {1, 0, length};
+        if (last > 0 && columns.extent == length) {
+            const int64_t height = view->shape[last - 1];
+            rows.extent = lks_min((n - done) / length, height - at / length % height);
+            rows.in_stride = view->stride[last - 1];
+        }
+        const char *from = (const char *)view->data + lks_offset_of(view, at) * width;
+        const int64_t total = columns.extent;
+        const int64_t step = is_transposed(rows, columns) ? TRANSPOSED_COLUMNS : total;
+        for (int64_t j = 0; j < total; j += step) {
+            columns.extent = lks_min(step, total - j);
+            copy_matrix((char *)out + (done + j) * width, from + j * columns.in_stride * width,
+                        rows, columns, width);
+        }
+        done += rows.extent * total;
+    }
 }

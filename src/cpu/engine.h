@@ -27,9 +27,16 @@ LKS_INLINE int64_t lks_top_bit(int64_t n)
     return (int64_t)1 << (63 - __builtin_clzll((uint64_t)n));
 }
 
+/* Copies the n elements from logical position `first` on to `out`, on the calling thread. The view
+ * is merged as by lks_merge_axes. */
+void lks_pack(const lks_array *view, int64_t first, int64_t n, void *out);
+
 lks_status lks_cpu_copy(struct engine *engine, const lks_array *in, const lks_array *out);
 lks_status lks_cpu_reduce(struct engine *engine, const struct reduce_task *task);
 lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task);
+lks_status lks_cpu_round_partial(struct engine *engine, const struct round_task *task);
+lks_status lks_cpu_select(struct engine *engine, const struct select_task *task);
+lks_status lks_cpu_gather(struct engine *engine, const struct gather_task *task);
 lks_status lks_cpu_histogram(struct engine *engine, const struct histogram_task *task);
 lks_status lks_cpu_split(struct engine *engine, const struct split_task *task);
 lks_status lks_cpu_matmul(struct engine *engine, const struct matmul_task *task);

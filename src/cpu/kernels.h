@@ -45,6 +45,16 @@ struct exact_kernels {
     void (*round)(const int64_t *words, int64_t count, void *out);
 };
 
+/* Marks are a bit for each element, in whole words. */
+struct select_kernels {
+    /* Marks the nonzero elements of mask[0..n), and counts them. */
+    int64_t (*mark)(const void *mask, int64_t n, bool floats, uint64_t *marks);
+    /* Writes the marked elements of in[0..n), and counts them. With `in` NULL, it writes their
+     * positions, which start at `first`. `out` has room for n elements. */
+    int64_t (*keep)(const uint64_t *marks, int64_t n, const void *in, int64_t first, void *out);
+};
+enum { MARKS_PER_WORD = 64 };
+
 /* Writes the bin of each sample in[0..n), or task->bins if it has none. */
 typedef void histogram_kernel(const struct histogram_task *task, const void *in, int64_t n,
                               int64_t *bins);
@@ -96,6 +106,7 @@ struct kernels {
     struct fold_kernels fold[TYPE_SLOTS];     /* by lks_kernel_type */
     struct fold_kernels widening[TYPE_SLOTS]; /* by the input's type */
     const struct exact_kernels *exact[TYPE_SLOTS];
+    const struct select_kernels *select[sizeof(uint64_t) + 1]; /* by width */
     histogram_kernel *histogram[TYPE_SLOTS];
     const struct split_kernels *split[sizeof(uint64_t) + 1]; /* by the keys' width */
     const struct matmul_kernels *matmul[TYPE_SLOTS];

@@ -17,6 +17,7 @@
     extern reduce_kernel KERNEL_NAME(reduce, variant);                                             \
     extern scan_kernel KERNEL_NAME(scan, variant);                                                 \
     extern const struct exact_kernels KERNEL_NAME(exact, variant);                                 \
+    extern const struct select_kernels KERNEL_NAME(select, variant);                               \
     extern histogram_kernel KERNEL_NAME(histogram, variant);                                       \
     extern const struct split_kernels KERNEL_NAME(split, variant);                                 \
     extern const struct matmul_kernels KERNEL_NAME(matmul, variant);                               \
@@ -27,6 +28,7 @@ WIDENINGS(DECLARE)
 #define FOLD(TYPE, variant, type)                                                                  \
     [LKS_##TYPE] = {KERNEL_NAME(reduce, variant), KERNEL_NAME(scan, variant)},
 #define EXACT(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(exact, variant),
+#define SELECT(TYPE, variant, type) [sizeof(type)] = &KERNEL_NAME(select, variant),
 #define HISTOGRAM(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(histogram, variant),
 #define SPLIT(TYPE, variant, type) [sizeof(type)] = &KERNEL_NAME(split, variant),
 #define MATMUL(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(matmul, variant),
@@ -37,6 +39,7 @@ const struct kernels TABLE = {
     .fold = {LKS_TYPES(FOLD)},
     .widening = {WIDENINGS(FOLD)},
     .exact = {LKS_FLOAT_TYPES(EXACT)},
+    .select = {UNSIGNED_TYPES(SELECT)},
     .histogram = {LKS_TYPES(HISTOGRAM)},
     .split = {UNSIGNED_TYPES(SPLIT)},
     .matmul = {LKS_FLOAT_TYPES(MATMUL)},

@@ -1,0 +1,127 @@
+/* Each part copies the entries of its share of the indices, and stops at a bad index. If entries
+ * are large, each part instead copies its share of every entry. */
+#include "core/layout.h"
+#include "cpu/engine.h"
+#include "cpu/memory.h"
+
+enum {
+    GRAIN_BYTES = 128 << 10,
+    COST_OF_INDEX = 32, /* in bytes copied */
+    LOOK_AHEAD = 32,    /* indices */
+    MOST_PREFETCHED = 4 * CACHE_LINE,
+};
+
+struct gather_job {
+    const struct gather_task *task;
+    bool shares_entries;
+    _Atomic int64_t first_bad; /* the count of indices if there is none */
+};
+
+/* What a part does for each of its indices: it copies the `elements` of the entry. */
+struct gather_share {
+    const struct gather_task *task;
+    struct range indices, elements;
+};
+
+/* These return where they stopped. */
+
+/* For contiguous entries, of whose elements the share has `bytes`. */
+LKS_INLINE int64_t copy_entries(const struct gather_share *share, lks_type type, int64_t bytes)
+{
+    const struct gather_task task = *share->task;
+    const struct positions indices = {type, task.indices.data};
+    const int64_t width = lks_width(task.entry.type), end = share->indices.end;
+    const int64_t in_step = task.stride * width, out_step = task.size * width;
+    const int64_t skipped = share->elements.begin * width;
+    for (int64_t i = share->indices.begin; i < end; i++) {
+        if (i + LOOK_AHEAD < end) {
+            const uint64_t later = (uint64_t)lks_position_at(indices, i + LOOK_AHEAD);
+            lks_prefetch(lks_beyond(task.entry.data, (int64_t)(later * in_step)), skipped,
+                         lks_min(bytes, MOST_PREFETCHED));
+        }
+        const int64_t index = lks_position_at(indices, i);
+        if ((uint64_t)index >= (uint64_t)task.entries)
+            return i;
+        memcpy((char *)task.out + i * out_step + skipped,
+               (const char *)task.entry.data + index * in_step + skipped, (size_t)bytes);
+    }
+    return end;
+}
+
+LKS_INLINE int64_t copy_by_size(const struct gather_share *share, lks_type type, int64_t bytes)
+{
+    switch (bytes) {
+    case 1: return copy_entries(share, type, 1);
+    case 2: return copy_entries(share, type, 2);
+    case 4: return copy_entries(share, type, 4);
+    case 8: return copy_entries(share, type, 8);
+    case 12: return copy_entries(share, type, 12);
+    case 16: return copy_entries(share, type, 16);
+    case 24: return copy_entries(share, type, 24);
+    default: return copy_entries(share, type, bytes);
+    }
+}
+
+/* For entries that are strided, or empty. */
+static int64_t pack_entries(const struct gather_share *share)
+{
+    const struct gather_task *task = share->task;
+    const int64_t width = lks_width(task->entry.type), first = share->elements.begin;
+    lks_array entry = task->entry;
+    for (int64_t i = share->indices.begin; i < share->indices.end; i++) {
+        const int64_t index = lks_position_at(task->indices, i);
+        if ((uint64_t)index >= (uint64_t)task->entries)
+            return i;
+        if (task->size == 0)
+            continue;
+        entry.data = (char *)task->entry.data + index * task->stride * width;
+        lks_pack(&entry, first, share->elements.end - first,
+                 (char *)task->out + (i * task->size + first) * width);
+    }
+    return share->indices.end;
+}
+
+static int64_t gather(const struct gather_share *share)
+{
+    const struct gather_task *task = share->task;
+    const lks_array *entry = &task->entry;
+    const int64_t bytes = (share->elements.end - share->elements.begin) * lks_width(entry->type);
+    if (bytes == 0 || !lks_is_contiguous(entry))
+        return pack_entries(share);
+    switch (task->indices.type) {
+    case LKS_I32: return copy_by_size(share, LKS_I32, bytes);
+    case LKS_U32: return copy_by_size(share, LKS_U32, bytes);
+    default: return copy_by_size(share, LKS_I64, bytes);
+    }
+}
+
+static void gather_part(void *data, int part, int parts)
+{
+    struct gather_job *job = data;
+    struct gather_share share = {job->task, {0, job->task->count}, {0, job->task->size}};
+    struct range *cut = job->shares_entries ? &share.elements : &share.indices;
+    *cut = lks_share(cut->end, part, parts);
+    const int64_t stop = gather(&share);
+    if (stop == share.indices.end)
+        return;
+    int64_t known = atomic_load(&job->first_bad);
+    while (stop < known && !atomic_compare_exchange_weak(&job->first_bad, &known, stop))
+        continue;
+}
+
+lks_status lks_cpu_gather(struct engine *engine, const struct gather_task *task)
+{
+    const struct team *team = &lks_cpu_of(engine)->team;
+    const int64_t bytes = task->size * lks_width(task->entry.type);
+    const int parts = lks_team_parts(team, task->count * (bytes / COST_OF_INDEX + 1),
+                                     GRAIN_BYTES / COST_OF_INDEX);
+    struct gather_job job = {task, bytes >= GRAIN_BYTES, task->count};
+    lks_team_run(team, parts, gather_part, &job);
+
+    const int64_t at = atomic_load(&job.first_bad);
+    if (at == task->count)
+        return LKS_OK;
+    const struct data_fault fault = {INDEX_OUTSIDE, task->indices.type, at,
+                                     lks_position_at(task->indices, at), task->entries};
+    return lks_report_fault(&fault);
+}
