@@ -1,59 +1,14 @@
 /* The library beside a program's own use of the CUDA runtime: streams, graphs and errors. */
-#include "cuda/engine.h"
-#include "dispatch/context.h"
 #include "support/inputs.h"
 #include "support/spy.h"
+#include "support/streams.h"
 
-#include <cuda_runtime_api.h>
-
-#include <stdatomic.h>
 #include <unistd.h>
-
-static void assert_cuda(cudaError_t error, const char *call)
-{
-    cr_assert(error == cudaSuccess, "%s: %s", call, cudaGetErrorString(error));
-}
-
-#define ASSERT_CUDA(call) assert_cuda(call, #call)
-
-/* It does not wait for the legacy stream, nor that for it, so work on the wrong one shows. */
-static cudaStream_t stream;
-
-static lks_context *context_on_own_stream(const char *backend, int wait)
-{
-    require_gpu();
-    if (!stream)
-        ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    lks_context *context = new_context(backend);
-    ASSERT_OK(lks_context_set_stream(context, stream, wait));
-    return context;
-}
-
-static struct trial solved_on_device(struct trial trial, lks_context *context, enum layout layout)
-{
-    trial.context = context;
-    if (layout != DENSE)
-        rearrange_all(&trial, 2, layout);
-    place_all(&trial, DEVICE);
-    solve(&trial);
-    return trial;
-}
 
 /* Layouts that kernels take as they are, and that need scratch for staging. */
 static const enum layout layouts[] = {DENSE, SPACED};
 
-static atomic_bool gate_is_open, gate_gave_way;
-
-static void wait_at_gate(void *unused)
-{
-    (void)unused;
-    for (int milliseconds = 0; !gate_is_open && !gate_gave_way; milliseconds++) {
-        usleep(1000);
-        gate_gave_way = milliseconds > 5000;
-    }
-}
-
-/* Holds up the stream until the gate opens. Loading a kernel may wait for the whole GPU, so the
+/* Loading a kernel may wait for the whole GPU, so the
  * call is made once beforehand. */
 static void queue_behind_gate(const struct trial *trial)
 {
@@ -62,11 +17,9 @@ static void queue_behind_gate(const struct trial *trial)
     ASSERT_OK(lks_synchronize(trial->context));
     loaded = load(trial);
 
-    gate_is_open = false;
-    ASSERT_CUDA(cudaLaunchHostFunc(stream, wait_at_gate, NULL));
+    close_gate();
     ASSERT_OK(run(&loaded));
-    cr_assert(!gate_gave_way, "%s waited for the stream", function_name(trial->primitive));
-    gate_is_open = true;
+    cr_assert(open_gate(), "the call waited for the stream%s", describe_trial(trial));
 }
 
 Test(cuda, a_call_that_need_not_wait_is_only_queued)
@@ -107,14 +60,6 @@ Test(cuda, queued_calls_do_not_share_scratch_too_soon)
         clear_arena();
     }
     lks_context_destroy(context);
-}
-
-static uint64_t pool_bytes(const lks_context *context, enum cudaMemPoolAttr attribute)
-{
-    uint64_t bytes;
-    ASSERT_CUDA(cudaMemPoolGetAttribute(((const struct cuda_engine *)context->gpu)->gpu->pool,
-                                        attribute, &bytes));
-    return bytes;
 }
 
 Test(cuda, a_repeated_call_takes_no_memory_from_the_device)
@@ -222,16 +167,6 @@ Test(cuda, lks_alloc_gives_device_memory_unless_the_backend_is_cpu)
     }
 }
 
-static cudaGraphExec_t end_capture(void)
-{
-    cudaGraph_t graph;
-    cudaGraphExec_t executable;
-    ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
-    ASSERT_CUDA(cudaGraphInstantiateWithFlags(&executable, graph, 0));
-    ASSERT_CUDA(cudaGraphDestroy(graph));
-    return executable;
-}
-
 static void replay_twice(cudaGraphExec_t executable, const struct trial *trial)
 {
     for (int replay = 0; replay < 2; replay++) {
@@ -277,6 +212,14 @@ Test(cuda, a_captured_call_can_be_replayed_after_a_larger_one)
     check_captured(
         split_trial((struct split_types){LKS_U32, 0, LKS_U32, LKS_I64, LKS_I32}, 100000, 5, 16),
         DENSE);
+    for (lks_op op = LKS_SUM; op <= LKS_ALL; op++) {
+        const struct signature signature = random_signature(1 << op);
+        const struct shape tall = {2, {40000, 3}};
+        check_captured(reduce_trial(signature, 100000), DENSE);
+        check_captured(axes_trial(REDUCE_AXES, signature, tall, 1), DENSE);
+        check_captured(segments_trial(REDUCE_SEGMENTS, signature, random_segments(200000, 200000)),
+                       DENSE);
+    }
     FOR_EACH_FLOAT_TYPE(type)
         check_captured(matmul_trial(type, (struct matmul_shape){9, 7, 20000, 0}), DENSE);
 }

@@ -84,9 +84,31 @@ static struct trial made_delicate(struct trial trial)
     const int64_t n = size_of(in);
     for (int64_t i = 0; i < n; i++)
         set_real(in, i, get_real(in, i) * (in->type == LKS_F32 ? 0x1p-126 : 0x1p-1022));
-    if (trial.primitive != REDUCE)
+    if (trial.primitive != REDUCE && trial.primitive != DOT)
         set_bits(in, n - 1, special_float(in->type, SIGNALLING_NAN));
     return trial;
+}
+
+static void check_other_folds_in(struct float_mode mode, lks_type type)
+{
+    enum { N = 150001 };
+    const struct signature sum = {LKS_SUM, type, type}, exact = {LKS_SUM_EXACT, type, type};
+    const struct shape shape = {2, {300, N / 300}};
+    check_in_mode(mode, reduce_trial(exact, N));
+    check_in_mode(mode, made_delicate(dot_trial(random_below(2) ? sum : exact, type, N)));
+    check_in_mode(mode, round_trial(type, N / 100));
+    check_in_mode(mode,
+                  made_delicate(reduce_trial((struct signature){LKS_ARGMAX, type, LKS_I64}, N)));
+    check_in_mode(mode, reduce_trial((struct signature){LKS_COUNT_NONZERO, type, LKS_I64}, N));
+    check_in_mode(mode, made_delicate(nonzero_trial(type, LKS_I32, N, 0.5)));
+    const enum primitive_id by_axes = type == LKS_F32 ? REDUCE_AXES : SCAN_AXIS;
+    const enum primitive_id by_segments = type == LKS_F32 ? SCAN_SEGMENTS : REDUCE_SEGMENTS;
+    check_in_mode(mode, made_delicate(axes_trial(by_axes, sum, shape, 1 + random_below(2))));
+    check_in_mode(mode, made_delicate(segments_trial(by_segments, sum, random_segments(N, 5000))));
+
+    struct trial tiny = reduce_trial(exact, N);
+    fill_with_reals(tiny.operands[IN]);
+    check_in_mode(mode, made_delicate(tiny));
 }
 
 static void check_every_primitive_in(struct float_mode mode)
@@ -102,6 +124,7 @@ static void check_every_primitive_in(struct float_mode mode)
         struct trial matmul = matmul_trial(type, (struct matmul_shape){150, 140, 100, 0});
         matmul.beta = 0;
         check_in_mode(mode, made_delicate(matmul));
+        check_other_folds_in(mode, type);
     }
     check_in_mode(mode, histogram_trial(LKS_I64, N, 0x1p60, 0x1p60 + 0x1p14, 7));
 }

@@ -2,6 +2,10 @@
 #include "support/inputs.h"
 #include "support/spy.h"
 
+#if HAVE_CUDA
+#include "support/streams.h"
+#endif
+
 #include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -40,7 +44,7 @@ Test(memory, that_is_refused_leaves_the_context_working)
     }
 
     /* A stride of 0 makes an input whose staged copy no machine could hold. */
-    struct trial trial = reduce_trial((struct signature){LKS_SUM, LKS_F32, LKS_F32}, 1);
+    struct trial trial = digest_trial(LKS_F32, 0, 1);
     trial.operands[IN].shape[0] = (int64_t)1 << 53;
     trial.operands[IN].stride[0] = 0;
     const struct trial loaded = load(&trial);
@@ -85,12 +89,132 @@ Test(memory, of_a_contiguous_operand_is_never_copied)
     lks_context_destroy(context);
 }
 
+Test(memory, of_a_strided_input_is_not_packed_for_a_reduction_a_scan_or_a_select)
+{
+    static const enum primitive_id primitives[] = {REDUCE,    REDUCE_AXES, DOT,    SCAN,
+                                                   SCAN_AXIS, NONZERO,     SELECT, GATHER};
+    lks_context *context = new_watched_context();
+    FOR_EACH(primitive, primitives)
+        FOR_EACH_LAYOUT(layout) {
+            struct trial trial = random_trial(*primitive, 1200);
+            rearrange(&trial, IN, 3, layout);
+            if (*primitive == DOT || *primitive == SELECT)
+                rearrange(&trial, MASK, 2, layout);
+            if (*primitive == SCAN || *primitive == SCAN_AXIS)
+                rearrange(&trial, OUT, 2, layout);
+            trial.context = context;
+            check(trial);
+            cr_assert_eq(spy.copies, 0, "%s, layout %d", function_name(*primitive), layout);
+        }
+    lks_context_destroy(context);
+}
+
+static int64_t heap_bytes(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return (int64_t)(heap.uordblks + heap.hblkhd);
+}
+
+/* A new context keeps all that its first call takes. */
+static void expect_little_scratch(struct trial trial)
+{
+    trial.context = new_context(uses_gpu() ? "cuda" : "cpu");
+    ASSERT_OK(lks_context_set_threads(trial.context, 7));
+    const struct trial loaded = load(&trial);
+    const int64_t before = heap_bytes();
+    ASSERT_OK(run(&loaded));
+    int64_t taken = heap_bytes() - before;
+#if HAVE_CUDA
+    if (uses_gpu())
+        taken = (int64_t)pool_bytes(trial.context, cudaMemPoolAttrUsedMemHigh);
+#endif
+    const int64_t input = size_of(&trial.operands[IN]) * width_of(trial.operands[IN].type);
+    cr_expect_leq(taken, input / 100 + (4 << 20), "%" PRId64 " bytes%s", taken,
+                  describe_trial(&trial));
+    lks_context_destroy(trial.context);
+    clear_arena();
+}
+
+static void require_heap_figures(void)
+{
+    void *volatile block = malloc(8 << 20);
+    const bool counted = heap_bytes() >= 8 << 20;
+    free(block);
+    if (!counted && !uses_gpu())
+        cr_skip_test("this malloc gives no figures");
+}
+
+enum { MANY = 1 << 20 }; /* eight bytes for each would pass the limit */
+
+Test(memory, scratch_stays_small_for_any_number_of_segments)
+{
+    require_heap_figures();
+    for (int round = 0; round < 6; round++) {
+        static const enum primitive_id primitives[] = {REDUCE_SEGMENTS, REDUCE_PARENTS,
+                                                       SCAN_SEGMENTS};
+        const enum primitive_id primitive = primitives[round % 3];
+        const lks_array cuts = new_vector(LKS_I32, MANY + (primitive != REDUCE_PARENTS));
+        for (int64_t i = 0; i < size_of(&cuts); i++)
+            set_bits(&cuts, i, round < 3 || i >= MANY / 2 ? i : 0);
+        const lks_op op = round < 3 || primitive == SCAN_SEGMENTS ? LKS_SUM : LKS_SUM_EXACT;
+        expect_little_scratch((struct trial){
+            primitive, op, primitive == SCAN_SEGMENTS ? LKS_INCLUSIVE : 0,
+            .operands = {new_vector(LKS_F32, MANY), cuts, new_vector(LKS_F64, MANY)}});
+    }
+}
+
+Test(memory, scratch_stays_small_for_any_shape_and_strides)
+{
+    static const struct shape shapes[] = {
+        {2, {2, MANY / 2}}, {2, {MANY / 2, 2}}, {2, {64, MANY / 64}}, {2, {1024, 1024}}};
+    static const lks_op ops[] = {LKS_SUM, LKS_SUM_EXACT, LKS_ARGMAX};
+    require_heap_figures();
+    FOR_EACH(shape, shapes)
+        for (uint32_t axes = 1; axes <= 3; axes++) {
+            FOR_EACH(op, ops) {
+                const lks_array in =
+                    new_array(LKS_F64, 2, shape->extents, shape->extents[1] > 2 ? INTERIOR : DENSE);
+                const lks_array out =
+                    new_vector(*op == LKS_ARGMAX ? LKS_I64 : LKS_F64, size_along(&in, ~axes));
+                expect_little_scratch(
+                    (struct trial){REDUCE_AXES, *op, .axes = axes, .operands = {in, [OUT] = out}});
+            }
+            const lks_array in = new_array(LKS_F64, 2, shape->extents, COLUMN_MAJOR);
+            expect_little_scratch((struct trial){axes == 3 ? SCAN : SCAN_AXIS, LKS_SUM,
+                                                 LKS_INCLUSIVE, .axis = (int)axes - 1,
+                                                 .operands = {in, [OUT] = in}});
+        }
+}
+
+Test(memory, scratch_stays_small_for_dot_and_select)
+{
+    require_heap_figures();
+    for (int round = 0; round < 4; round++) {
+        const lks_array in = new_array(LKS_F64, 2, (int64_t[]){1000, MANY / 1000}, COLUMN_MAJOR);
+        const lks_array out = new_vector(round == 3 ? LKS_I64 : LKS_F64, round < 2 ? 1 : MANY);
+        const enum primitive_id primitive = round < 2 ? DOT : round == 2 ? SELECT : NONZERO;
+        expect_little_scratch(
+            (struct trial){primitive, round < 2 ? LKS_SUM + round : 0,
+                           .operands = {in, primitive == NONZERO ? LKS_NONE : in, out}});
+    }
+}
+
 Test(memory, may_run_out_at_any_point_without_loss)
 {
     lks_context *context = new_watched_context();
     for (enum primitive_id primitive = REDUCE; primitive < PRIMITIVES; primitive++) {
         struct trial trial = random_trial(primitive, 100000);
         rearrange_all(&trial, 2, SPACED);
+        /* These take any strides, and so need an overlap to be staged. */
+        if (primitive == REDUCE || primitive == REDUCE_AXES || primitive == DOT ||
+            primitive == SCAN || primitive == SCAN_AXIS) {
+            const lks_array in = trial.operands[IN];
+            char *place =
+                new_vector(LKS_U64, 3 * (size_of(&in) + size_of(&trial.operands[OUT]))).data;
+            trial.operands[IN].data = place;
+            trial.operands[OUT].data = place + (trial.kind ? 24 : 0);
+            copy_elements(&in, &trial.operands[IN]);
+        }
         trial.context = context;
         solve(&trial);
         int takes = 0;
@@ -103,7 +227,7 @@ Test(memory, may_run_out_at_any_point_without_loss)
             cr_assert_eq(status, LKS_ERROR_MEMORY, "%s", lks_last_error());
             assert_nothing_written(&trial);
         }
-        cr_assert_gt(takes, 0);
+        cr_assert_gt(takes, 0, "%s", describe_trial(&trial));
         assert_outputs(&trial);
         clear_arena();
     }

@@ -16,10 +16,12 @@ test_sources = files(
   'support/arena.c',
   'support/describe.c',
   'support/elements.c',
+  'support/faults.c',
   'support/fills.c',
   'support/harness.c',
   'support/inputs.c',
   'support/main.c',
+  'support/oracle.c',
   'support/random_trials.c',
   'support/reference.c',
   'support/reference_exact.c',
@@ -28,6 +30,7 @@ test_sources = files(
   'support/spy.c',
   'support/trial.c',
   'axes.c',
+  'bad_data.c',
   'command.c',
   'command_check.c',
   'command_data.c',
@@ -39,6 +42,7 @@ test_sources = files(
   'copy.c',
   'digest.c',
   'dot.c',
+  'exact.c',
   'float_modes.c',
   'gather.c',
   'guest.c',
@@ -48,6 +52,7 @@ test_sources = files(
   'memory.c',
   'overlap.c',
   'pitfalls.c',
+  'properties.c',
   'reduce_and_scan.c',
   'reference.c',
   'refusals.c',
@@ -58,13 +63,19 @@ test_sources = files(
   'views.c',
 )
 if have_cuda
-  test_sources += files('cuda.c')
+  test_sources += files('support/streams.c', 'cuda.c', 'cuda_queues.c')
 endif
+mpfr_dep = dependency('mpfr', required: false)
 
 suite = executable('lockstep-tests', test_sources,
   include_directories: private_include,
-  c_args: '-DHAVE_CUDA=@0@'.format(have_cuda.to_int()),
-  dependencies: [lockstep_static_dep, criterion_dep.as_system(), have_cuda ? cudart_dep : []],
+  c_args: [
+    '-DHAVE_CUDA=@0@'.format(have_cuda.to_int()),
+    '-DHAVE_MPFR=@0@'.format(mpfr_dep.found().to_int()),
+  ],
+  dependencies: [
+    lockstep_static_dep, criterion_dep.as_system(), mpfr_dep, have_cuda ? cudart_dep : [],
+  ],
 )
 
 paths = {

@@ -11,13 +11,67 @@ static float reduced(lks_op op, const float *x, int64_t n)
     return result;
 }
 
+static int64_t located(lks_op op, lks_array in)
+{
+    int64_t position = -2;
+    ASSERT_OK(lks_reduce(NULL, op, in, LKS_SCALAR(&position)));
+    return position;
+}
+
 Test(pitfalls, the_starting_value_does_not_leak_out)
 {
     float infinities[10];
     FOR_EACH(x, infinities)
         *x = INFINITY;
     cr_expect_eq(reduced(LKS_MIN, infinities, 10), INFINITY);
+    cr_expect_eq(located(LKS_ARGMIN, LKS_VECTOR(infinities, 10)), 0);
     cr_expect_eq(reduced(LKS_MAX, (float[]){-3, -1, -2}, 3), -1);
+}
+
+Test(pitfalls, ties_do_not_depend_on_the_schedule)
+{
+    const int32_t rows[] = {2, 3, 0, 3, 3, 1, 3, 1, 3, 1};
+    int64_t positions[2];
+    ASSERT_OK(lks_reduce_axes(NULL, LKS_ARGMAX, LKS_MATRIX(rows, 2, 5), 1 << 1,
+                              LKS_VECTOR(positions, 2)));
+    EXPECT_ELEMENTS(positions, 1, 1);
+
+    const lks_array equal = new_vector(LKS_F32, 10000000);
+    fill_with(equal, 0x3f800000);
+    cr_expect_eq(located(LKS_ARGMAX, equal), 0);
+    ASSERT_OK(lks_reduce_axes(NULL, LKS_ARGMAX, lks_matrix(equal.data, LKS_F32, 2, 5000000), 1 << 1,
+                              LKS_VECTOR(positions, 2)));
+    EXPECT_ELEMENTS(positions, 0, 0);
+}
+
+Test(pitfalls, empty_segments_have_results)
+{
+    const int32_t x[] = {5, 7, 1}, offsets[] = {0, 0, 2, 2, 3, 3};
+    int64_t results[5];
+    ASSERT_OK(lks_reduce_segments(NULL, LKS_SUM, LKS_VECTOR(x, 3), LKS_VECTOR(offsets, 6),
+                                  LKS_VECTOR(results, 5)));
+    EXPECT_ELEMENTS(results, 0, 12, 0, 1, 0);
+    ASSERT_OK(lks_reduce_segments(NULL, LKS_ARGMAX, LKS_VECTOR(x, 3), LKS_VECTOR(offsets, 6),
+                                  LKS_VECTOR(results, 5)));
+    EXPECT_ELEMENTS(results, -1, 1, -1, 0, -1);
+}
+
+Test(pitfalls, parents_may_skip_segments)
+{
+    const int32_t x[] = {1, 2, 3, 0, 5, 6, 0, 8, 9, 0}, parents[] = {0, 1, 1, 2, 2, 2, 2, 2, 2, 5};
+    int64_t counts[6];
+    ASSERT_OK(lks_reduce_parents(NULL, LKS_COUNT_NONZERO, LKS_VECTOR(x, 10),
+                                 LKS_VECTOR(parents, 10), LKS_VECTOR(counts, 6)));
+    EXPECT_ELEMENTS(counts, 1, 2, 4, 0, 0, 0);
+}
+
+Test(pitfalls, an_exact_sum_is_rounded_once)
+{
+    const double huge[] = {1e308, 1e308, -1e308};
+    double sum = 0;
+    ASSERT_OK(lks_reduce(NULL, LKS_SUM_EXACT, LKS_VECTOR(huge, 3), LKS_SCALAR(&sum)));
+    cr_expect_eq(sum, 1e308);
+    cr_expect_eq(reduced(LKS_SUM_EXACT, (float[]){0x1p24F, 1, 0x1p-40F}, 3), 16777218);
 }
 
 Test(pitfalls, nan_wins_and_zeros_have_an_order)
@@ -64,6 +118,14 @@ Test(pitfalls, memory_order_is_not_logical_order)
     int32_t sums[6];
     ASSERT_OK(lks_scan(NULL, LKS_SUM, LKS_INCLUSIVE, matrix, LKS_VECTOR(sums, 6)));
     EXPECT_ELEMENTS(sums, 0, 3, 4, 8, 10, 15);
+
+    const bool mask[] = {1, 1, 1, 0, 0, 1};
+    int32_t kept[4];
+    int64_t count = 0;
+    ASSERT_OK(
+        lks_select(NULL, matrix, LKS_MATRIX(mask, 3, 2), LKS_VECTOR(kept, 4), LKS_SCALAR(&count)));
+    EXPECT_ELEMENTS(kept, 0, 3, 1, 5);
+    cr_expect_eq(count, 4);
 }
 
 static const int64_t *histogram(lks_array in, double lo, double hi, int64_t bins)
@@ -138,16 +200,86 @@ Test(pitfalls, matmul_neither_reads_junk_nor_cuts_precision)
     EXPECT_ELEMENTS(c, 1024.5F);
 }
 
-Test(pitfalls, indices_pass_32_bits)
+/* 2^32 + 1 bytes, of which only the last is set. */
+static lks_array new_long_vector(void)
 {
     require_heavy();
     const int64_t n = ((int64_t)1 << 32) + 1;
-    uint8_t *x = calloc(n, 1), *y = calloc(n, 1);
-    cr_assert(x && y);
-    const lks_array in = LKS_VECTOR(x, n), out = LKS_VECTOR(y, n);
+    uint8_t *x = calloc(n, 1);
+    cr_assert(x);
+    x[n - 1] = 1;
+    return LKS_VECTOR(x, n);
+}
+
+Test(pitfalls, positions_pass_32_bits)
+{
+    const lks_array in = new_long_vector();
+    const int64_t last = size_of(&in) - 1, indices[] = {last, last - 1};
+    cr_expect_eq(located(LKS_ARGMAX, in), last);
+
+    int64_t found[] = {-1, -1, -1};
+    ASSERT_OK(lks_nonzero(NULL, in, LKS_VECTOR(found, 2), LKS_SCALAR(found + 2)));
+    EXPECT_ELEMENTS(found, last, -1, 1);
+    uint8_t bytes[2];
+    ASSERT_OK(lks_gather(NULL, in, LKS_VECTOR(indices, 2), LKS_VECTOR(bytes, 2)));
+    EXPECT_ELEMENTS(bytes, 1, 0);
+
+    lks_array ones = part_of(&in, last, 1);
+    ones.shape[0] = last + 1;
+    ones.stride[0] = 0;
+    cr_expect_eq(located(LKS_COUNT_NONZERO, ones), last + 1);
+    ASSERT_OK(lks_select(NULL, ones, ones, LKS_VECTOR(bytes, 2), LKS_SCALAR(found)));
+    EXPECT_ELEMENTS(bytes, 1, 1);
+    EXPECT_ELEMENTS(found, last + 1);
+    free(in.data);
+}
+
+Test(pitfalls, rows_pass_32_bits_in_all)
+{
+    enum { ROWS = 641, COLUMNS = 6700417 };
+    const lks_array in = new_long_vector(), matrix = lks_matrix(in.data, LKS_U8, ROWS, COLUMNS);
+    for (int axis = 0; axis < 2; axis++) {
+        const int64_t count = matrix.shape[1 - axis];
+        int64_t *sums = new_vector(LKS_I64, count).data;
+        ASSERT_OK(lks_reduce_axes(NULL, LKS_SUM, matrix, 1U << axis, LKS_VECTOR(sums, count)));
+        for (int64_t i = 0; i < count; i++)
+            cr_assert_eq(sums[i], i == count - 1, "axis %d, result %" PRId64, axis, i);
+    }
+
+    uint8_t *x = in.data;
+    x[COLUMNS - 2] = 2;
+    ASSERT_OK(lks_scan_axis(NULL, LKS_SUM, LKS_INCLUSIVE, matrix, 0, matrix));
+    EXPECT_ELEMENTS(x + size_of(&in) - 3, 0, 2, 1);
+    ASSERT_OK(lks_scan_axis(NULL, LKS_SUM, LKS_INCLUSIVE, matrix, 1, matrix));
+    EXPECT_ELEMENTS(x + size_of(&in) - 3, 0, 2, 3);
+    free(x);
+}
+
+Test(pitfalls, segments_and_offsets_pass_32_bits)
+{
+    const lks_array in = new_long_vector();
+    const int64_t n = size_of(&in), whole[] = {0, 0, n, n}, cut[] = {5, n - 1, n};
+    int64_t results[3];
+    ASSERT_OK(
+        lks_reduce_segments(NULL, LKS_ARGMAX, in, LKS_VECTOR(whole, 4), LKS_VECTOR(results, 3)));
+    EXPECT_ELEMENTS(results, -1, n - 1, -1);
+    ASSERT_OK(lks_reduce_segments(NULL, LKS_SUM, in, LKS_VECTOR(cut, 3), LKS_VECTOR(results, 2)));
+    EXPECT_ELEMENTS(results, 0, 1);
+
+    uint8_t *x = in.data;
+    x[0] = 3;
+    ASSERT_OK(lks_scan_segments(NULL, LKS_SUM, LKS_INCLUSIVE, in, LKS_VECTOR(whole, 4), in));
+    EXPECT_ELEMENTS(x + n - 2, 3, 4);
+    free(x);
+}
+
+Test(pitfalls, indices_pass_32_bits)
+{
+    const lks_array in = new_long_vector(), out = new_long_vector();
+    const int64_t n = size_of(&in);
+    uint8_t *x = in.data, *y = out.data;
     int64_t results[3];
 
-    x[n - 1] = 1;
     ASSERT_OK(lks_reduce(NULL, LKS_SUM, in, LKS_SCALAR(results)));
     EXPECT_ELEMENTS(results, 1);
     ASSERT_OK(lks_bincount(NULL, in, LKS_NONE, LKS_VECTOR(results, 2)));

@@ -1,5 +1,6 @@
 /* A refusal names the function and the argument, and writes nothing. */
 #include "support/inputs.h"
+#include "support/reference.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -78,30 +79,197 @@ Test(refusals, of_copy)
     CHECK_REFUSAL(with_vector(copy_trial(LKS_I32, N), OUT, LKS_I32, N + 1), "out has 101");
 }
 
+/* Of N elements, in one line or segment, with any signature. */
 static struct trial fold(enum primitive_id primitive, struct signature signature)
 {
-    const lks_array out = new_vector(signature.out, primitive == SCAN ? N : 1);
-    return (struct trial){primitive, .op = signature.op, .kind = LKS_INCLUSIVE,
-                          .operands = {new_vector(signature.in, N), [OUT] = out}};
+    const bool scans = primitive >= SCAN;
+    const lks_array in = new_vector(signature.in, N);
+    const lks_array out = new_vector(signature.out, scans ? N : result_size(signature.op));
+    struct trial trial = {primitive, signature.op, LKS_INCLUSIVE, .axes = 1,
+                          .operands = {in, [OUT] = out}};
+    if (operand_name(primitive, POSITIONS))
+        trial.operands[POSITIONS] =
+            primitive == DOT ? in : new_vector(LKS_I32, primitive == REDUCE_PARENTS ? N : 2);
+    return trial;
+}
+
+static const struct {
+    enum primitive_id primitive;
+    enum family operators;
+} folds[] = {
+    {REDUCE, ALL_OPERATORS},
+    {REDUCE_AXES, ALL_OPERATORS},
+    {REDUCE_SEGMENTS, ALL_OPERATORS},
+    {REDUCE_PARENTS, ALL_OPERATORS},
+    {DOT, DOT_OPERATORS},
+    {SCAN, SCAN_OPERATORS},
+    {SCAN_AXIS, SCAN_OPERATORS},
+    {SCAN_SEGMENTS, SCAN_OPERATORS},
+};
+
+/* It names `op` if that cannot apply to the input, and else `out`. */
+static void check_signature(enum primitive_id primitive, enum family operators,
+                            struct signature signature)
+{
+    const bool listed = operators >> signature.op & 1;
+    if (listed && is_allowed(signature))
+        return;
+    const bool applies =
+        listed && !((is_float(signature.in) ? BITWISE : PARTIALS) >> signature.op & 1);
+    struct trial trial = fold(primitive, signature);
+    place_all(&trial, HOST);
+    CHECK_REFUSAL(trial, applies ? "out" : "op");
+}
+
+Test(refusals, of_every_signature_that_the_contract_lacks)
+{
+    FOR_EACH(entry, folds)
+        for (lks_op op = LKS_SUM; op <= LKS_ALL; op++)
+            FOR_EACH_TYPE(in)
+                FOR_EACH_TYPE(out)
+                    check_signature(entry->primitive, entry->operators,
+                                    (struct signature){op, in, out});
+}
+
+static const struct signature sum = {LKS_SUM, LKS_I32, LKS_I32},
+                              partial = {LKS_SUM_PARTIAL, LKS_F32, LKS_I64};
+
+Test(refusals, of_unknown_operators_and_kinds)
+{
+    static const int unknown[] = {0, -1, LKS_ALL + 1, 99};
+    FOR_EACH(entry, folds)
+        FOR_EACH(value, unknown) {
+            CHECK_REFUSAL(fold(entry->primitive, (struct signature){*value, LKS_I32, LKS_I32}),
+                          "op");
+            if (entry->operators != SCAN_OPERATORS)
+                continue;
+            struct trial trial = fold(entry->primitive, sum);
+            trial.kind = *value;
+            CHECK_REFUSAL(trial, "kind");
+        }
 }
 
 Test(refusals, of_reduce_and_scan)
 {
-    static const int unknown[] = {0, -1, 99};
-    const struct signature sum = {LKS_SUM, LKS_I32, LKS_I32};
-    FOR_EACH(value, unknown) {
-        CHECK_REFUSAL(fold(REDUCE, (struct signature){*value, LKS_I32, LKS_I32}), "op");
-        CHECK_REFUSAL(fold(SCAN, (struct signature){*value, LKS_I32, LKS_I32}), "op");
-        struct trial trial = fold(SCAN, sum);
-        trial.kind = *value;
-        CHECK_REFUSAL(trial, "kind");
-    }
+    CHECK_REFUSAL(with_vector(fold(REDUCE, partial), OUT, LKS_I64, 1), "out has 1");
     CHECK_REFUSAL(with_vector(fold(REDUCE, sum), OUT, LKS_I32, 0), "out has 0");
     CHECK_REFUSAL(with_vector(fold(REDUCE, sum), OUT, LKS_I32, 2), "out has 2");
     CHECK_REFUSAL(with_vector(fold(SCAN, sum), OUT, LKS_I32, N - 1), "out has 99");
     CHECK_REFUSAL(with_vector(fold(SCAN, sum), OUT, LKS_I32, N + 1), "out has 101");
     CHECK_REFUSAL(with_vector(scan_trial(sum, EXCLUSIVE, N), OUT, LKS_I32, N - 1), "out has 99");
     CHECK_REFUSAL(with_vector(scan_trial(sum, EXCLUSIVE, N), OUT, LKS_I32, N + 2), "out has 102");
+}
+
+static struct trial with_matrix(struct trial trial, int operand, int64_t rows, int64_t columns)
+{
+    const lks_type type = trial.operands[operand].type;
+    return with(trial, operand, new_array(type, 2, (int64_t[]){rows, columns}, DENSE));
+}
+
+/* Along the middle axis of 2 x 3 x 4. */
+static struct trial over_axes(enum primitive_id primitive, struct signature signature)
+{
+    return axes_trial(primitive, signature, (struct shape){3, {2, 3, 4}}, 1 << 1);
+}
+
+Test(refusals, of_reduce_axes_and_scan_axis)
+{
+    static const uint32_t sets[] = {1 << 3, 0xa, 1U << 31, UINT32_MAX};
+    FOR_EACH(axes, sets) {
+        struct trial trial = over_axes(REDUCE_AXES, sum);
+        trial.axes = *axes;
+        CHECK_REFUSAL(trial, "axes");
+    }
+    CHECK_REFUSAL(with_vector(over_axes(REDUCE_AXES, sum), OUT, LKS_I32, 7), "out has 7");
+    CHECK_REFUSAL(with_matrix(over_axes(REDUCE_AXES, sum), OUT, 4, 2), "out has shape (4, 2)");
+    CHECK_REFUSAL(with_matrix(over_axes(REDUCE_AXES, partial), OUT, 2, 4), "out has 8");
+    CHECK_REFUSAL(with_matrix(over_axes(REDUCE_AXES, partial), OUT, 72, 8),
+                  "out has shape (72, 8)");
+
+    static const int outside[] = {-1, 3, 32, INT_MIN};
+    FOR_EACH(axis, outside) {
+        struct trial trial = over_axes(SCAN_AXIS, sum);
+        trial.axis = *axis;
+        CHECK_REFUSAL(trial, "axis");
+    }
+    CHECK_REFUSAL(with_vector(over_axes(SCAN_AXIS, sum), OUT, LKS_I32, 25), "out has 25");
+    CHECK_REFUSAL(with_matrix(over_axes(SCAN_AXIS, sum), OUT, 6, 4), "out has shape (6, 4)");
+    struct trial scalar = with_vector(fold(SCAN_AXIS, sum), OUT, LKS_I32, 1);
+    scalar.operands[IN].rank = 0;
+    CHECK_REFUSAL(scalar, "rank 0");
+}
+
+Test(refusals, of_positions_of_a_narrow_or_float_type)
+{
+    static const enum primitive_id primitives[] = {REDUCE_SEGMENTS, REDUCE_PARENTS, SCAN_SEGMENTS,
+                                                   NONZERO, GATHER};
+    FOR_EACH(primitive, primitives)
+        FOR_EACH_TYPE(type) {
+            if (width_of(type) >= 4 && !is_float(type))
+                continue;
+            const int i = *primitive == NONZERO ? OUT : POSITIONS;
+            const struct trial trial = random_trial(*primitive, N);
+            char words[64];
+            (void)snprintf(words, sizeof words, "%s has type %s", operand_name(*primitive, i),
+                           lks_type_name(type));
+            CHECK_REFUSAL(with_vector(trial, i, type, size_of(&trial.operands[i])), words);
+        }
+}
+
+Test(refusals, of_segments)
+{
+    CHECK_REFUSAL(with_vector(fold(REDUCE_SEGMENTS, sum), POSITIONS, LKS_I32, 0), "offsets has 0");
+    CHECK_REFUSAL(with_vector(fold(SCAN_SEGMENTS, sum), POSITIONS, LKS_I32, 0), "offsets has 0");
+    CHECK_REFUSAL(with_vector(fold(REDUCE_SEGMENTS, sum), OUT, LKS_I32, 0), "out has 0");
+    CHECK_REFUSAL(with_vector(fold(REDUCE_SEGMENTS, sum), OUT, LKS_I32, 2), "out has 2");
+    CHECK_REFUSAL(with_matrix(fold(REDUCE_SEGMENTS, partial), OUT, 2, 72), "offsets has 2");
+    CHECK_REFUSAL(with_vector(fold(SCAN_SEGMENTS, sum), OUT, LKS_I32, N + 1), "out has 101");
+    CHECK_REFUSAL(with_vector(fold(REDUCE_PARENTS, sum), POSITIONS, LKS_I32, N - 1),
+                  "parents has 99");
+    for (enum primitive_id id = REDUCE_SEGMENTS; id <= REDUCE_PARENTS; id++) {
+        CHECK_REFUSAL(with_vector(fold(id, partial), OUT, LKS_I64, 71), "out has 71");
+        CHECK_REFUSAL(with_matrix(fold(id, partial), OUT, 2, 36), "last extent of 36");
+    }
+}
+
+Test(refusals, of_dot_and_round_partial)
+{
+    CHECK_REFUSAL(with_vector(fold(DOT, sum), Y, LKS_I32, N - 1), "y has 99");
+    CHECK_REFUSAL(with_vector(fold(DOT, sum), Y, LKS_I16, N), "I16 of y");
+    CHECK_REFUSAL(with_vector(fold(DOT, sum), X, LKS_F32, N), "F32 of x");
+    CHECK_REFUSAL(with_vector(fold(DOT, partial), Y, LKS_I32, N), "y has type I32");
+    CHECK_REFUSAL(with_vector(fold(DOT, sum), OUT, LKS_I32, 2), "out has 2");
+    CHECK_REFUSAL(with_vector(fold(DOT, partial), OUT, LKS_I64, 1), "out has 1");
+
+    CHECK_REFUSAL(with_vector(round_trial(LKS_F32, 1), IN, LKS_U64, 72), "words has type U64");
+    CHECK_REFUSAL(with_vector(round_trial(LKS_F32, 1), IN, LKS_I64, 73), "words has 73");
+    CHECK_REFUSAL(with_matrix(round_trial(LKS_F32, 2), IN, 72, 2), "last extent of 2");
+    CHECK_REFUSAL(round_trial(LKS_I64, 1), "out has type I64");
+    CHECK_REFUSAL(with_vector(round_trial(LKS_F32, 2), OUT, LKS_F32, 3), "out has 3");
+}
+
+Test(refusals, of_nonzero_select_and_gather)
+{
+    for (enum primitive_id id = NONZERO; id <= SELECT; id++) {
+        CHECK_REFUSAL(with_vector(random_trial(id, N), COUNT, LKS_U64, 1), "count has type U64");
+        CHECK_REFUSAL(with_vector(random_trial(id, N), COUNT, LKS_I64, 0), "count has 0");
+        CHECK_REFUSAL(with_vector(random_trial(id, N), COUNT, LKS_I64, 2), "count has 2");
+        const struct trial trial = random_trial(id, N);
+        CHECK_REFUSAL(with(trial, COUNT, lks_scalar(trial.operands[OUT].data, LKS_I64)),
+                      "overlaps");
+    }
+    CHECK_REFUSAL(with_vector(random_trial(SELECT, N), MASK, LKS_U8, N + 1), "mask has 101");
+    CHECK_REFUSAL(with_vector(select_trial(LKS_I32, LKS_U8, N, 1), OUT, LKS_F32, N),
+                  "out has type F32");
+
+    const struct shape shape = {2, {5, 3}};
+    CHECK_REFUSAL(with_vector(gather_trial(LKS_I8, shape, LKS_I32, 4), OUT, LKS_U8, 12),
+                  "out has type U8");
+    CHECK_REFUSAL(with_vector(gather_trial(LKS_I8, shape, LKS_I32, 4), OUT, LKS_I8, 4),
+                  "out has 4");
+    struct trial scalar = gather_trial(LKS_I8, (struct shape){1, {1}}, LKS_I32, 1);
+    scalar.operands[IN].rank = 0;
+    CHECK_REFUSAL(scalar, "rank 0");
 }
 
 Test(refusals, of_bincount_and_histogram)
@@ -193,6 +361,8 @@ Test(refusals, of_indices_that_their_type_cannot_hold)
                       "cannot hold");
         CHECK_REFUSAL(with(with(split, KEYS, imaginary(LKS_U8, n + 1)), VALUES_OUT,
                            imaginary(limit->type, n + 1)),
+                      "cannot hold");
+        CHECK_REFUSAL(with(nonzero_trial(LKS_U8, limit->type, 1, 0), IN, imaginary(LKS_U8, n + 1)),
                       "cannot hold");
     }
 }

@@ -148,17 +148,22 @@ void fill_with_spread(lks_array view, int spread)
     }
 }
 
-void make_cancel(lks_array view)
+void shuffle(lks_array view)
 {
-    const int64_t n = size_of(&view), pairs = (n - 1) / 2;
-    for (int64_t i = 0; i < pairs; i++)
-        set_bits(&view, n - 1 - i, get_bits(&view, i) ^ sign_bit(view.type));
-    for (int64_t i = pairs + 1; i < n; i++) {
+    for (int64_t i = 1, n = size_of(&view); i < n; i++) {
         const int64_t other = random_below(i + 1);
         const uint64_t bits = get_bits(&view, other);
         set_bits(&view, other, get_bits(&view, i));
         set_bits(&view, i, bits);
     }
+}
+
+void make_cancel(lks_array view)
+{
+    const int64_t n = size_of(&view), pairs = (n - 1) / 2;
+    for (int64_t i = 0; i < pairs; i++)
+        set_bits(&view, n - 1 - i, get_bits(&view, i) ^ sign_bit(view.type));
+    shuffle(view);
 }
 
 static void fill_for_exact_sum(lks_array view)

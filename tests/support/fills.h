@@ -31,6 +31,8 @@ void fill_mask(lks_array view, double fraction);
 /* Finite floats with random mantissas, of either sign, and with exponents up to `spread` apart. */
 void fill_with_spread(lks_array view, int spread);
 
+void shuffle(lks_array view);
+
 /* Makes all but a few floats cancel in pairs, which lie anywhere. */
 void make_cancel(lks_array view);
 

@@ -43,8 +43,8 @@ static lks_array new_operands_of(struct signature signature, int64_t n)
     return view;
 }
 
-/* The output of a reduction. Where the words of partials find no axis left, it is flattened. */
-static lks_array new_results(struct signature signature, struct shape shape)
+/* Where the words of partials find no axis left, the others are merged. */
+lks_array new_results(struct signature signature, struct shape shape)
 {
     if (signature.op == LKS_SUM_PARTIAL) {
         for (bool full = shape.rank == LKS_MAX_RANK; full && shape.rank > 1;)

@@ -43,6 +43,9 @@ struct shape {
     int64_t extents[LKS_MAX_RANK];
 };
 
+/* The output of a reduction whose results have this shape. */
+lks_array new_results(struct signature signature, struct shape shape);
+
 struct trial copy_trial(lks_type type, int64_t n);
 struct trial reduce_trial(struct signature signature, int64_t n);
 struct trial scan_trial(struct signature signature, enum scan_form form, int64_t n);

@@ -1,4 +1,4 @@
-/* Partials, and their rounding. tests/exact_mpfr.c holds both against MPFR. */
+/* Partials, and their rounding. oracle.c holds both against MPFR. */
 #include "reference.h"
 
 #include "elements.h"

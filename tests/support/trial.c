@@ -101,17 +101,24 @@ void solve(struct trial *trial)
         run_reference(&dense);
 }
 
-struct trial load(const struct trial *trial)
+void load_all(const struct trial *trials, int count, struct trial *loaded)
 {
-    struct trial loaded = *trial;
+    memcpy(loaded, trials, count * sizeof *trials);
     for (enum memory memory = HOST; memory < MEMORIES; memory++) {
-        if (!uses_memory(trial, memory))
+        if (!uses_memory(trials, memory))
             continue;
         char *mirror = load_mirror(memory);
-        for (int i = 0; i < OPERANDS; i++)
-            if (memory_of(trial, i) == memory)
-                loaded.operands[i] = in_mirror(mirror, trial->operands[i]);
+        for (struct trial *trial = loaded; trial < loaded + count; trial++)
+            for (int i = 0; i < OPERANDS; i++)
+                if (memory_of(trial, i) == memory)
+                    trial->operands[i] = in_mirror(mirror, trial->operands[i]);
     }
+}
+
+struct trial load(const struct trial *trial)
+{
+    struct trial loaded;
+    load_all(trial, 1, &loaded);
     return loaded;
 }
 
@@ -156,7 +163,8 @@ static void assert_mirrors(const struct trial *trials, int count, enum outputs o
         for (const struct trial *trial = trials; trial < trials + count; trial++)
             for (int i = OUT; outputs != UNTOUCHED && i < OPERANDS; i++)
                 if (trial->operands[i].type && memory_of(trial, i) == memory)
-                    assert_output(trial, i, mirror, outputs);
+                    assert_output(trial, i, mirror,
+                                  count == 1 || trial->expected[OUT].type ? outputs : ARBITRARY);
         const int64_t byte = first_change(mirror);
         if (byte >= 0)
             cr_assert_fail("a stray write to byte %" PRId64 "%s", byte, describe_trial(trials));
@@ -207,6 +215,20 @@ void check_on_all_threads(struct trial trial)
         check(trial);
     else
         check_on(&trial, thread_counts, COUNT_OF(thread_counts));
+}
+
+void check_together(const struct trial *trials, int count)
+{
+    enum { MOST = 8 };
+    struct trial loaded[MOST];
+    cr_assert_leq(count, MOST);
+    ASSERT_OK(lks_context_set_threads(trials->context, RANDOM_ENTRY(thread_counts)));
+    load_all(trials, count, loaded);
+    for (int i = 0; i < count; i++)
+        if (run(&loaded[i]) != LKS_OK)
+            cr_assert_fail("%s%s", lks_last_error(), describe_trial(&trials[i]));
+    assert_outputs_of_all(trials, count);
+    clear_arena();
 }
 
 void check_refusal(struct trial trial, const char *words, const char *file, int line)

@@ -79,19 +79,23 @@ void check_on_all_threads(struct trial trial);
 #define CHECK_REFUSAL(trial, words) check_refusal(trial, words, __FILE__, __LINE__)
 void check_refusal(struct trial trial, const char *words, const char *file, int line);
 
+/* Checks trials that are solved already and share one memory, and clears the arena. */
+void check_together(const struct trial *trials, int count);
+
 /* The steps of a check, for a test that acts between them. */
 
 void solve(struct trial *trial);
 
 /* Loads the mirrors, and returns the trial with its operands in them. */
 struct trial load(const struct trial *trial);
+void load_all(const struct trial *trials, int count, struct trial *loaded); /* all in one memory */
 
 /* Makes the call, on the operands where they are. */
 lks_status run(const struct trial *trial);
 
 /* After any of these, the mirrors must be loaded again. */
 void assert_outputs(const struct trial *trial);
-void assert_outputs_of_all(const struct trial *trials, int count); /* all in one memory */
+void assert_outputs_of_all(const struct trial *trials, int count); /* unless one is not solved */
 void assert_only_outputs_written(const struct trial *trial);
 void assert_nothing_written(const struct trial *trial);
 
