@@ -19,10 +19,3 @@ void lks_set_error(const char *format, ...)
     va_end(arguments);
     memcpy(message, text, strlen(text) + 1);
 }
-
-lks_status lks_report(const char *function, lks_status status)
-{
-    if (status != LKS_OK)
-        lks_set_error("%s: %s", function, message);
-    return status;
-}

@@ -10,6 +10,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/auxv.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -19,7 +20,9 @@ enum { ATTRIBUTE_MEMORY_TYPE = 2, ATTRIBUTE_IS_MANAGED = 8, ATTRIBUTE_DEVICE_ORD
 
 static const char library_name[] = "libcuda.so.1";
 static struct driver driver;
-static _Atomic(const struct driver *) found;
+static atomic_bool found;
+static _Atomic unsigned long long loads_when_absent;
+static _Atomic(struct link_map *) loader; /* set once the driver is known not to precede it */
 static bool started_before_fork, inherited;
 
 static bool look_up(void *library, const char *name, void *function)
@@ -40,7 +43,7 @@ static void bind_driver(void)
         look_up(library, "cuCtxPushCurrent_v2", &driver.push_context) &&
         look_up(library, "cuCtxPopCurrent_v2", &driver.pop_context) &&
         look_up(library, "cuFuncSetAttribute", &driver.set_function_attribute))
-        atomic_store(&found, &driver);
+        atomic_store(&found, true);
 }
 
 static int read_load_count(struct dl_phdr_info *info, size_t size, void *count)
@@ -50,23 +53,25 @@ static int read_load_count(struct dl_phdr_info *info, size_t size, void *count)
     return 1;
 }
 
-const struct driver *lks_cuda_driver(void)
+/* The dynamic loader's own entry in its list of libraries, which is never freed; or NULL. */
+static struct link_map *find_loader(void)
+{
+    Dl_info info;
+    struct link_map *entry = NULL;
+    const void *base = (const void *)getauxval(AT_BASE); /* NOLINT(performance-no-int-to-ptr) */
+    void *handle = dladdr(base, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    return handle && dlinfo(handle, RTLD_DI_LINKMAP, &entry) == 0 ? entry : NULL;
+}
+
+__attribute__((noinline)) static bool search(unsigned long long loads)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static _Atomic unsigned long long loads_when_absent;
-    if (atomic_load(&found))
-        return &driver;
-
-    /* A dlopen that fails searches the disk, so ask again only once the process has loaded more. */
-    unsigned long long loads = 0;
-    dl_iterate_phdr(read_load_count, &loads);
-    if (loads == atomic_load(&loads_when_absent))
-        return NULL;
     void *library = dlopen(library_name, RTLD_LAZY | RTLD_NOLOAD);
     if (!library) {
+        if (atomic_exchange(&loads_when_absent, loads) == 0)
+            atomic_store(&loader, find_loader());
         dlerror(); /* the caller's own dlerror() must not see this one */
-        atomic_store(&loads_when_absent, loads);
-        return NULL;
+        return false;
     }
     pthread_once(&once, bind_driver);
     dlclose(library);
@@ -75,7 +80,21 @@ const struct driver *lks_cuda_driver(void)
 
 bool lks_cuda_is_loaded(void)
 {
-    return lks_cuda_driver() != NULL;
+    if (atomic_load(&found))
+        return true;
+    /* New libraries join the end of the list. While the loader ends it, no lock is needed. */
+    const struct link_map *entry = atomic_load(&loader);
+    if (entry && !__atomic_load_n(&entry->l_next, __ATOMIC_RELAXED))
+        return false;
+    /* A dlopen that fails searches the disk, so ask again only once the process has loaded more. */
+    unsigned long long loads = 0;
+    dl_iterate_phdr(read_load_count, &loads);
+    return loads != atomic_load(&loads_when_absent) && search(loads);
+}
+
+const struct driver *lks_cuda_driver(void)
+{
+    return lks_cuda_is_loaded() ? &driver : NULL;
 }
 
 static void before_fork(void)

@@ -22,11 +22,11 @@ enum use {
 struct operand {
     const char *name;
     const lks_array *view;
-    unsigned use; /* lks_run clears it if there are no elements */
+    uint16_t use; /* lks_run clears it if there are no elements */
 
     /* What lks_run finds out: */
-    enum memory_kind memory;
     bool aliased; /* an output may overwrite it before it is read */
+    enum memory_kind memory;
     int64_t size;
 };
 
@@ -34,7 +34,10 @@ struct call {
     const struct primitive *primitive;
     void *arguments; /* the primitive's own, besides arrays */
     struct operand operands[MAX_OPERANDS];
-    int count; /* of operands; set by lks_run */
+
+    /* What lks_run finds out: */
+    int count;  /* of operands */
+    bool plain; /* their views are, and lie apart */
 };
 
 struct primitive {

@@ -52,15 +52,9 @@ static lks_status check_aliasing(struct call *call, const struct operand *out)
     return LKS_OK;
 }
 
-lks_status lks_check_call(struct call *call)
+/* None of this can go wrong in a plain call. */
+__attribute__((noinline)) static lks_status check_placement(struct call *call)
 {
-    for (; call->count < MAX_OPERANDS && call->operands[call->count].name; call->count++) {
-        struct operand *operand = &call->operands[call->count];
-        if (lks_is_given(operand) || !(operand->use & OPTIONAL))
-            LKS_TRY(lks_check_view(operand->name, operand->view, &operand->size));
-    }
-    LKS_TRY(call->primitive->check(call));
-
     struct operand *const end = call->operands + call->count;
     for (struct operand *operand = call->operands; operand < end; operand++) {
         if (operand->size == 0)
@@ -74,12 +68,34 @@ lks_status lks_check_call(struct call *call)
     return LKS_OK;
 }
 
-lks_status lks_check_size(const struct operand *operand, int64_t size, const char *reason)
+LKS_INLINE lks_status check_views(struct call *call)
 {
-    if (lks_is_given(operand) && operand->size != size)
-        return LKS_REFUSE("%s has %" PRId64 " elements, and needs %" PRId64 ": %s", operand->name,
-                          operand->size, size, reason);
+    struct stretch memory[MAX_OPERANDS], *next = memory;
+    struct operand *operand = call->operands;
+    int count = 0;
+    call->plain = true;
+    for (; count < MAX_OPERANDS && operand->name; count++, operand++) {
+        if (__builtin_expect(lks_is_plain(operand->view, &operand->size, next), true)) {
+            for (const struct stretch *other = memory; other != next; other++)
+                if (other->begin < next->end && next->begin < other->end)
+                    call->plain = false;
+            next++;
+        } else if (!lks_is_given(operand) && operand->use & OPTIONAL) {
+            operand->use = 0;
+        } else {
+            call->plain = false;
+            LKS_TRY(lks_check_view(operand->name, operand->view, &operand->size));
+        }
+    }
+    call->count = count;
     return LKS_OK;
+}
+
+lks_status lks_check_call(struct call *call)
+{
+    LKS_TRY(check_views(call));
+    LKS_TRY(call->primitive->check(call));
+    return call->plain ? LKS_OK : check_placement(call);
 }
 
 lks_status lks_check_type(const struct operand *operand, lks_type type, const char *reason)

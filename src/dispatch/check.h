@@ -4,12 +4,22 @@
 
 #include "dispatch/call.h"
 
+#include <inttypes.h>
+
 /* Refuses a call, or fills in its count and each operand's size and aliasing. */
 lks_status lks_check_call(struct call *call);
 
 /* The checks below pass an operand that is left out. */
 
-lks_status lks_check_size(const struct operand *operand, int64_t size, const char *reason);
+LKS_INLINE lks_status lks_check_size(const struct operand *operand, int64_t size,
+                                     const char *reason)
+{
+    if (operand->size != size && lks_is_given(operand))
+        return LKS_REFUSE("%s has %" PRId64 " elements, and needs %" PRId64 ": %s", operand->name,
+                          operand->size, size, reason);
+    return LKS_OK;
+}
+
 lks_status lks_check_type(const struct operand *operand, lks_type type, const char *reason);
 lks_status lks_check_integer(const struct operand *operand);
 

@@ -112,21 +112,24 @@ static void create_default_key(void)
     have_default_key = pthread_key_create(&default_key, destroy_default) == 0;
 }
 
-lks_status lks_resolve_context(lks_context **context)
+__attribute__((noinline)) static lks_status create_default(lks_context **context)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (*context)
-        return LKS_OK;
-    if (!default_context) {
-        LKS_TRY(create(NULL, &default_context));
-        pthread_once(&once, create_default_key);
-        if (!have_default_key || pthread_setspecific(default_key, default_context) != 0) {
-            destroy_default(default_context);
-            return LKS_FAIL(LKS_ERROR_MEMORY, "no thread-specific storage for a default context");
-        }
+    LKS_TRY(create(NULL, &default_context));
+    pthread_once(&once, create_default_key);
+    if (!have_default_key || pthread_setspecific(default_key, default_context) != 0) {
+        destroy_default(default_context);
+        return LKS_FAIL(LKS_ERROR_MEMORY, "no thread-specific storage for a default context");
     }
     *context = default_context;
     return LKS_OK;
+}
+
+lks_status lks_resolve_context(lks_context **context)
+{
+    if (!*context)
+        *context = default_context;
+    return *context ? LKS_OK : create_default(context);
 }
 
 static lks_status set_threads(lks_context *context, int threads)

@@ -28,7 +28,7 @@ static int32_t fixed_type(lks_op op)
     return op == LKS_SUM_PARTIAL || op == LKS_COUNT_NONZERO || lks_is_locating(op) ? LKS_I64 : 0;
 }
 
-lks_status lks_check_operator(lks_op op, const struct operand *in, const struct operand *out)
+lks_status lks_check_any_operator(lks_op op, const struct operand *in, const struct operand *out)
 {
     const int32_t from = in->view->type, to = out->view->type;
     if (!name_of(op))
@@ -62,13 +62,6 @@ lks_status lks_check_scan(lks_op op, lks_scan_kind kind, const struct operand *i
         return LKS_REFUSE("kind is %d, which is neither LKS_INCLUSIVE nor LKS_EXCLUSIVE",
                           (int)kind);
     return LKS_OK;
-}
-
-lks_status lks_check_one_result(lks_op op, const struct operand *out)
-{
-    return lks_check_size(out, lks_result_size(op),
-                          op == LKS_SUM_PARTIAL ? "the words of a partial"
-                                                : "the result is a scalar");
 }
 
 lks_status lks_count_partials(const struct operand *operand, int64_t *count)

@@ -2,10 +2,20 @@
 #ifndef LKS_DISPATCH_OPERATORS_H
 #define LKS_DISPATCH_OPERATORS_H
 
-#include "dispatch/call.h"
+#include "dispatch/check.h"
+
+/* lks_check_operator, without its short cut. */
+lks_status lks_check_any_operator(lks_op op, const struct operand *in, const struct operand *out);
 
 /* An operator that applies to the input's type and gives the output's. */
-lks_status lks_check_operator(lks_op op, const struct operand *in, const struct operand *out);
+LKS_INLINE lks_status lks_check_operator(lks_op op, const struct operand *in,
+                                         const struct operand *out)
+{
+    const bool takes_every_type = lks_is_arithmetic(op) || lks_is_ordering(op);
+    return takes_every_type && out->view->type == in->view->type
+               ? LKS_OK
+               : lks_check_any_operator(op, in, out);
+}
 
 /* Likewise, for an operator that has a scan, and a kind of scan. */
 lks_status lks_check_scan(lks_op op, lks_scan_kind kind, const struct operand *in,
@@ -18,7 +28,12 @@ LKS_INLINE int lks_result_size(lks_op op)
 }
 
 /* An output of exactly one result. */
-lks_status lks_check_one_result(lks_op op, const struct operand *out);
+LKS_INLINE lks_status lks_check_one_result(lks_op op, const struct operand *out)
+{
+    return lks_check_size(out, lks_result_size(op),
+                          op == LKS_SUM_PARTIAL ? "the words of a partial"
+                                                : "the result is a scalar");
+}
 
 /* The number of partials in an operand, which is a vector or has their words as its last axis. */
 lks_status lks_count_partials(const struct operand *operand, int64_t *count);

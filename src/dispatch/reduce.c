@@ -55,8 +55,8 @@ static lks_status launch_flat(struct engine *engine, lks_op op, const lks_array 
     return engine->backend->reduce(engine, &task);
 }
 
-static lks_status launch_axes(struct engine *engine, const struct call *call,
-                              const lks_array *const *views)
+__attribute__((noinline)) static lks_status
+launch_axes(struct engine *engine, const struct call *call, const lks_array *const *views)
 {
     const struct arguments *arguments = call->arguments;
     const lks_op op = lks_backend_operator(arguments->op, views[IN]->type);
@@ -77,12 +77,13 @@ static lks_status launch_axes(struct engine *engine, const struct call *call,
     return engine->backend->reduce_axes(engine, &task);
 }
 
+/* Axes that merge into one come back to the flat kernel. */
 static lks_status launch_whole(struct engine *engine, const struct call *call,
                                const lks_array *const *views)
 {
     const struct arguments *arguments = call->arguments;
     const int64_t n = call->operands[IN].size;
-    if (n > 0 && !lks_is_contiguous(views[IN]))
+    if (n > 0 && !call->plain)
         return launch_axes(engine, call, views);
     return launch_flat(engine, arguments->op, views[IN], n, views[OUT]);
 }

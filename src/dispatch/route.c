@@ -1,7 +1,5 @@
 #include "dispatch/route.h"
 
-#include "dispatch/context.h"
-
 /* Where a call's data is. Managed memory counts as the device's. */
 struct whereabouts {
     unsigned host_use, device_use; /* the uses of the operands on each side, or-ed */
@@ -46,18 +44,13 @@ static bool computes_on_gpu(const lks_context *context, const struct call *call,
     return where->device_use & READ ? !(where->host_use & READ) : !where->host_use;
 }
 
-lks_status lks_open_route(lks_context *context, struct call *call, struct route *route)
+lks_status lks_open_gpu_route(lks_context *context, struct call *call, struct route *route)
 {
     struct whereabouts where;
     LKS_TRY(locate(call, &where));
     const bool on_gpu = computes_on_gpu(context, call, &where);
-    const bool verifies = context->mode == MODE_VERIFY && call->primitive->launch;
-    *route = (struct route){
-        .engine = context->cpu,
-        .checker = verifies ? lks_second_verified(context) : NULL,
-        .host = context->cpu,
-        .queued = on_gpu && !verifies && !where.host_use && !context->wait,
-    };
+    const bool verifies = route->checker != NULL;
+    route->queued = on_gpu && !verifies && !where.host_use && !context->wait;
     if (!on_gpu && !where.device_use)
         return LKS_OK;
 
@@ -77,20 +70,15 @@ lks_status lks_open_route(lks_context *context, struct call *call, struct route 
     return status;
 }
 
-lks_status lks_close_route(const struct route *route, lks_status status)
+lks_status lks_close_gpu_route(const struct route *route, lks_status status)
 {
     struct engine *device = route->device;
-    if (device) {
-        device->backend->release(device);
-        /* Even after a failure, since a copy may still be reading the caller's host memory. */
-        if (!route->queued && status != LKS_ERROR_DEVICE) {
-            const lks_status waited = lks_finish(device, false);
-            status = waited != LKS_OK ? waited : status;
-        }
-        device->backend->leave(device);
+    device->backend->release(device);
+    /* Even after a failure, since a copy may still be reading the caller's host memory. */
+    if (!route->queued && status != LKS_ERROR_DEVICE) {
+        const lks_status waited = lks_finish(device, false);
+        status = waited != LKS_OK ? waited : status;
     }
-    route->host->backend->release(route->host);
-    if (route->checker && route->checker != route->host)
-        route->checker->backend->release(route->checker);
+    device->backend->leave(device);
     return status;
 }

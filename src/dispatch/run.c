@@ -7,13 +7,14 @@
 
 static bool has_work(const struct call *call)
 {
-    for (int i = 0; i < call->count; i++)
+    for (int i = 0; i < MAX_OPERANDS; i++)
         if (call->operands[i].use & (WRITE | CHECKED))
             return true;
     return false;
 }
 
-static lks_status execute(const struct route *route, const struct call *call)
+__attribute__((noinline)) static lks_status execute_staged(const struct route *route,
+                                                           const struct call *call)
 {
     if (!call->primitive->launch)
         return lks_move_operand(route, &call->operands[0], &call->operands[1]);
@@ -24,9 +25,21 @@ static lks_status execute(const struct route *route, const struct call *call)
     return lks_deliver(call, &staging);
 }
 
+/* A plain call that stays on one host engine has nothing to stage. */
+static lks_status execute(const struct route *route, const struct call *call)
+{
+    if (!call->plain || route->device || route->checker || !call->primitive->launch)
+        return execute_staged(route, call);
+    const lks_array *views[MAX_OPERANDS];
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        views[i] = call->operands[i].view;
+    return call->primitive->launch(route->engine, call, views);
+}
+
 static lks_status run(lks_context *context, struct call *call)
 {
-    LKS_TRY(lks_resolve_context(&context));
+    if (!context)
+        LKS_TRY(lks_resolve_context(&context));
     LKS_TRY(lks_check_call(call));
     if (!has_work(call))
         return LKS_OK;
