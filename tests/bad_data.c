@@ -64,7 +64,7 @@ static int spoil_entry(const struct trial *trial, int64_t i)
 {
     const lks_array *positions = &trial->operands[POSITIONS];
     const uint64_t right = get_bits(positions, i), limit = limit_of(trial);
-    const uint64_t sign = (uint64_t)1 << (8 * width_of(positions->type) - 1);
+    const uint64_t sign = sign_bit(positions->type);
     const uint64_t values[] = {
         limit,
         UINT64_MAX,
@@ -122,7 +122,7 @@ static void fill_with_garbage(const struct trial *trial, enum garbage garbage)
     const int64_t count = size_of(positions), limit = limit_of(trial);
     for (int64_t i = 0; i < count; i++) {
         const uint64_t values[GARBAGES] = {random_bits(), limit + i, random_below(limit),
-                                           (limit - 1) * (count - 1 - i) / (count - 1),
+                                           (limit - 1) * (count - i) / count,
                                            (limit - 1) * (i % 2)};
         set_bits(positions, i, values[garbage]);
     }

@@ -166,7 +166,7 @@ TEST_FAMILY(scan, special_floats, check_special_floats, SCAN, SCAN_OPERATORS)
 static void check_extreme_integers(enum primitive_id primitive, enum family family)
 {
     FOR_EACH_SIGNATURE(signature, family) {
-        const uint64_t sign = (uint64_t)1 << (8 * width_of(signature.in) - 1);
+        const uint64_t sign = sign_bit(signature.in);
         const uint64_t extremes[] = {UINT64_MAX, sign, sign - 1, 0};
         for (int i = 0; i < COUNT_OF(extremes) && !is_float(signature.in); i++) {
             const struct trial trial = make(primitive, signature, ragged_size(i < 2 ? 17 : 10));

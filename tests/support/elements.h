@@ -29,6 +29,11 @@ static inline int width_of(lks_type type)
     return widths[type];
 }
 
+static inline uint64_t sign_bit(lks_type type)
+{
+    return ~(UINT64_MAX >> 1) >> (64 - 8 * width_of(type)) % 64;
+}
+
 /* The number of elements; 0 for an operand that is left out. */
 static inline int64_t size_of(const lks_array *view)
 {
@@ -103,7 +108,7 @@ static inline void set_bits(const lks_array *view, int64_t i, uint64_t bits)
 /* An integer's value modulo 2^64. */
 static inline uint64_t get_integer(const lks_array *view, int64_t i)
 {
-    const uint64_t sign = (uint64_t)is_signed_integer(view->type) << (8 * width_of(view->type) - 1);
+    const uint64_t sign = is_signed_integer(view->type) ? sign_bit(view->type) : 0;
     return (get_bits(view, i) ^ sign) - sign;
 }
 

@@ -13,7 +13,7 @@ uint64_t special_float(lks_type type, int which)
         [SIGNALLING_NAN] = {0x7f800001, 0x7ff0000000000001},
         [NAN_WITH_PAYLOAD] = {0x7fc12345, 0x7ff8000000012345},
     };
-    const uint64_t sign = (uint64_t)(which % 2) << (8 * width_of(type) - 1);
+    const uint64_t sign = which % 2 ? sign_bit(type) : 0;
     return sign | magnitudes[which - which % 2][type == LKS_F64];
 }
 
@@ -106,11 +106,6 @@ static void fill_with_ties(lks_array view, bool rising)
         set_bits(&view, i,
                  nans ? special_float(view.type, SIGNALLING_NAN + tie) : get_bits(&view, peak));
     }
-}
-
-static uint64_t sign_bit(lks_type type)
-{
-    return (uint64_t)1 << (8 * width_of(type) - 1);
 }
 
 void fill_mask(lks_array view, double fraction)
