@@ -8,6 +8,8 @@ enum {
     GRAIN_BYTES = 128 << 10,
     COST_OF_INDEX = 32, /* in bytes copied */
     LOOK_AHEAD = 32,    /* indices */
+    BATCH = 128,        /* likewise */
+    NEAR_BYTES = 64 << 10,
     MOST_PREFETCHED = 4 * CACHE_LINE,
 };
 
@@ -23,27 +25,65 @@ struct gather_share {
     struct range indices, elements;
 };
 
-/* These return where they stopped. */
+/* Where the share's `bytes` of each contiguous entry lie. */
+struct entries {
+    const char *in;
+    char *out;
+    int64_t count, in_step, out_step, bytes;
+};
 
-/* For contiguous entries, of whose elements the share has `bytes`. */
-LKS_INLINE int64_t copy_entries(const struct gather_share *share, lks_type type, int64_t bytes)
+/* How many bytes into the input index i points. It is unchecked, so this may wrap. */
+LKS_INLINE uint64_t offset_at(struct entries entries, struct positions indices, int64_t i)
 {
-    const struct gather_task task = *share->task;
-    const struct positions indices = {type, task.indices.data};
-    const int64_t width = lks_width(task.entry.type), end = share->indices.end;
-    const int64_t in_step = task.stride * width, out_step = task.size * width;
-    const int64_t skipped = share->elements.begin * width;
-    for (int64_t i = share->indices.begin; i < end; i++) {
-        if (i + LOOK_AHEAD < end) {
-            const uint64_t later = (uint64_t)lks_position_at(indices, i + LOOK_AHEAD);
-            lks_prefetch(lks_beyond(task.entry.data, (int64_t)(later * in_step)), skipped,
-                         lks_min(bytes, MOST_PREFETCHED));
+    return (uint64_t)lks_position_at(indices, i) * (uint64_t)entries.in_step;
+}
+
+/* The functions below return the first bad index's place, or else the end of their range. */
+
+LKS_INLINE int64_t copy_batch(struct entries entries, struct positions indices, struct range batch,
+                              bool prefetch)
+{
+    for (int64_t i = batch.begin; i < batch.end; i++) {
+        if (prefetch) {
+            const void *later =
+                lks_beyond(entries.in, (int64_t)offset_at(entries, indices, i + LOOK_AHEAD));
+            lks_prefetch(later, 0, lks_min(entries.bytes, MOST_PREFETCHED));
+            if (entries.bytes > (int64_t)sizeof(uint64_t)) /* it may straddle one more line */
+                lks_prefetch(later, entries.bytes - 1, 1);
         }
         const int64_t index = lks_position_at(indices, i);
-        if ((uint64_t)index >= (uint64_t)task.entries)
+        if ((uint64_t)index >= (uint64_t)entries.count)
             return i;
-        memcpy((char *)task.out + i * out_step + skipped,
-               (const char *)task.entry.data + index * in_step + skipped, (size_t)bytes);
+        memcpy(entries.out + i * entries.out_step, entries.in + index * entries.in_step,
+               (size_t)entries.bytes);
+    }
+    return batch.end;
+}
+
+/* A batch prefetches if its two ends lie far apart in memory. */
+LKS_INLINE int64_t copy_entries(const struct gather_share *share, lks_type type, int64_t bytes)
+{
+    const struct gather_task *task = share->task;
+    const struct positions indices = {type, task->indices.data};
+    const int64_t width = lks_width(task->entry.type), skipped = share->elements.begin * width;
+    const struct entries entries = {
+        .in = (const char *)task->entry.data + skipped,
+        .out = (char *)task->out + skipped,
+        .count = task->entries,
+        .in_step = task->stride * width,
+        .out_step = task->size * width,
+        .bytes = bytes,
+    };
+    const int64_t end = share->indices.end;
+    for (int64_t i = share->indices.begin; i < end; i += BATCH) {
+        const struct range batch = {i, lks_min(i + BATCH, end)};
+        const uint64_t distance =
+            offset_at(entries, indices, batch.end - 1) - offset_at(entries, indices, i);
+        const int64_t stop = distance + NEAR_BYTES > 2 * NEAR_BYTES && batch.end + LOOK_AHEAD <= end
+                                 ? copy_batch(entries, indices, batch, true)
+                                 : copy_batch(entries, indices, batch, false);
+        if (stop < batch.end)
+            return stop;
     }
     return end;
 }
@@ -62,7 +102,7 @@ LKS_INLINE int64_t copy_by_size(const struct gather_share *share, lks_type type,
     }
 }
 
-/* For entries that are strided, or empty. */
+/* For entries that are strided, empty or absent. */
 static int64_t pack_entries(const struct gather_share *share)
 {
     const struct gather_task *task = share->task;
@@ -86,7 +126,7 @@ static int64_t gather(const struct gather_share *share)
     const struct gather_task *task = share->task;
     const lks_array *entry = &task->entry;
     const int64_t bytes = (share->elements.end - share->elements.begin) * lks_width(entry->type);
-    if (bytes == 0 || !lks_is_contiguous(entry))
+    if (task->entries == 0 || bytes == 0 || !lks_is_contiguous(entry))
         return pack_entries(share);
     switch (task->indices.type) {
     case LKS_I32: return copy_by_size(share, LKS_I32, bytes);
