@@ -33,7 +33,12 @@ void lks_pack(const lks_array *view, int64_t first, int64_t n, void *out);
 
 lks_status lks_cpu_copy(struct engine *engine, const lks_array *in, const lks_array *out);
 lks_status lks_cpu_reduce(struct engine *engine, const struct reduce_task *task);
+lks_status lks_cpu_reduce_axes(struct engine *engine, const struct axes_task *task);
+lks_status lks_cpu_reduce_segments(struct engine *engine, const struct segments_task *task);
+lks_status lks_cpu_dot(struct engine *engine, const struct dot_task *task);
 lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task);
+lks_status lks_cpu_scan_axis(struct engine *engine, const struct axes_task *task);
+lks_status lks_cpu_scan_segments(struct engine *engine, const struct segments_task *task);
 lks_status lks_cpu_round_partial(struct engine *engine, const struct round_task *task);
 lks_status lks_cpu_select(struct engine *engine, const struct select_task *task);
 lks_status lks_cpu_gather(struct engine *engine, const struct gather_task *task);

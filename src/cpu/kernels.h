@@ -4,32 +4,7 @@
 #define LKS_CPU_KERNELS_H
 
 #include "core/backend.h"
-
-/* Room for one element of any type, in its first bytes. */
-typedef uint64_t any_value;
-
-/* Folds the tree's blocks of in[0..n) onto `start`, largest first. With `start` NULL, that is
- * their reduction. `out` may be `start`. `notes` is NULL, or has room for n / ELEMENTS_PER_NOTE
- * subtotals, which spare a scan of the same elements some work. */
-typedef void reduce_kernel(lks_op op, const void *start, const void *in, int64_t n, void *out,
-                           void *notes);
-enum { ELEMENTS_PER_NOTE = 16 };
-
-/* A whole array, or a stretch of one that starts at a multiple of a power of two >= n. */
-struct scan_stretch {
-    lks_op op;
-    bool exclusive;
-    bool stream; /* whether to write past the cache; `out` is then aligned for it */
-    int64_t n;
-    const void *in;
-    void *out;
-    const void *start; /* the reduction of all before it; NULL if there is nothing */
-    const void *end;   /* that up to its end; NULL if folding it onto `start` gives this */
-    const void *notes; /* from its reduction, or NULL */
-    void *total;       /* receives that value too, unless NULL */
-    int64_t ahead;     /* while it reads an element, it prefetches the one this much later */
-};
-typedef void scan_kernel(const struct scan_stretch *stretch);
+#include "cpu/fold_kernels.h"
 
 /* Exact sums of floats. `words` are partials, carried before and after; zeros make an empty one.
  * `type` is that of the results: the input's or LKS_F64, or LKS_I64 for partials. Column c has the
@@ -94,17 +69,14 @@ struct matmul_kernels {
 /* The digest of the elements in [begin, end). */
 typedef uint64_t digest_kernel(const struct digest_task *task, int64_t begin, int64_t end);
 
-struct fold_kernels {
-    reduce_kernel *reduce;
-    scan_kernel *scan;
-};
-
 enum { TYPE_SLOTS = LKS_F64 + 1 };
 
 struct kernels {
     const char *engine_name;
-    struct fold_kernels fold[TYPE_SLOTS];     /* by lks_kernel_type */
-    struct fold_kernels widening[TYPE_SLOTS]; /* by the input's type */
+    const struct kernels *narrower; /* with shorter vectors, or NULL */
+    /* By whether they widen, then by the input's type if so, or else by lks_kernel_type. */
+    const struct fold_kernels *reduce[2][TYPE_SLOTS], *scan[2][TYPE_SLOTS];
+    const struct fold_kernels *locate[TYPE_SLOTS], *count[TYPE_SLOTS], *exact_fold[TYPE_SLOTS];
     const struct exact_kernels *exact[TYPE_SLOTS];
     const struct select_kernels *select[sizeof(uint64_t) + 1]; /* by width */
     histogram_kernel *histogram[TYPE_SLOTS];
@@ -112,13 +84,6 @@ struct kernels {
     const struct matmul_kernels *matmul[TYPE_SLOTS];
     digest_kernel *digest[TYPE_SLOTS]; /* signed types use the unsigned ones */
 };
-
-LKS_INLINE const struct fold_kernels *lks_fold_kernels(const struct kernels *kernels, lks_op op,
-                                                       lks_type in_type, lks_type out_type)
-{
-    return lks_width(in_type) < lks_width(out_type) ? &kernels->widening[in_type]
-                                                    : &kernels->fold[lks_kernel_type(op, out_type)];
-}
 
 /* Unrolls a short loop of constant length, so that its arrays can live in registers. Under
  * AddressSanitizer they cannot, and the copies would only take long to compile. */

@@ -14,8 +14,9 @@
     X(F32, f32_to_f64, float)
 
 #define DECLARE(TYPE, variant, type)                                                               \
-    extern reduce_kernel KERNEL_NAME(reduce, variant);                                             \
-    extern scan_kernel KERNEL_NAME(scan, variant);                                                 \
+    extern const struct fold_kernels KERNEL_NAME(reduce, variant), KERNEL_NAME(scan, variant),     \
+        KERNEL_NAME(locate, variant), KERNEL_NAME(count, variant),                                 \
+        KERNEL_NAME(exact_fold, variant);                                                          \
     extern const struct exact_kernels KERNEL_NAME(exact, variant);                                 \
     extern const struct select_kernels KERNEL_NAME(select, variant);                               \
     extern histogram_kernel KERNEL_NAME(histogram, variant);                                       \
@@ -25,8 +26,11 @@
 LKS_TYPES(DECLARE)
 WIDENINGS(DECLARE)
 
-#define FOLD(TYPE, variant, type)                                                                  \
-    [LKS_##TYPE] = {KERNEL_NAME(reduce, variant), KERNEL_NAME(scan, variant)},
+#define REDUCE(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(reduce, variant),
+#define SCAN(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(scan, variant),
+#define LOCATE(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(locate, variant),
+#define COUNT(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(count, variant),
+#define EXACT_FOLD(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(exact_fold, variant),
 #define EXACT(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(exact, variant),
 #define SELECT(TYPE, variant, type) [sizeof(type)] = &KERNEL_NAME(select, variant),
 #define HISTOGRAM(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(histogram, variant),
@@ -34,10 +38,20 @@ WIDENINGS(DECLARE)
 #define MATMUL(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(matmul, variant),
 #define DIGEST(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(digest, variant),
 
+#ifdef NARROWER
+extern const struct kernels NARROWER;
+#endif
+
 const struct kernels TABLE = {
     .engine_name = ENGINE_NAME,
-    .fold = {LKS_TYPES(FOLD)},
-    .widening = {WIDENINGS(FOLD)},
+#ifdef NARROWER
+    .narrower = &NARROWER,
+#endif
+    .reduce = {{LKS_TYPES(REDUCE)}, {WIDENINGS(REDUCE)}},
+    .scan = {{LKS_TYPES(SCAN)}, {WIDENINGS(SCAN)}},
+    .locate = {LKS_TYPES(LOCATE)},
+    .count = {UNSIGNED_TYPES(COUNT) LKS_FLOAT_TYPES(COUNT)},
+    .exact_fold = {LKS_FLOAT_TYPES(EXACT_FOLD)},
     .exact = {LKS_FLOAT_TYPES(EXACT)},
     .select = {UNSIGNED_TYPES(SELECT)},
     .histogram = {LKS_TYPES(HISTOGRAM)},

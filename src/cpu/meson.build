@@ -1,17 +1,24 @@
 library_sources += files(
   'copy.c',
+  'cuts.c',
   'digest.c',
   'engine.c',
+  'fold.c',
   'gather.c',
   'histogram.c',
   'isa.c',
+  'lines.c',
   'matmul.c',
+  'pack.c',
+  'plane.c',
   'reduce.c',
   'round_partial.c',
   'scan.c',
   'scratch.c',
+  'segments.c',
   'select.c',
   'split.c',
+  'stretch.c',
   'team.c',
 )
 
@@ -42,6 +49,9 @@ widenings = [
 cpu_templates = {
   'reduce': cpu_types.keys() + widenings,
   'scan': cpu_types.keys() + widenings,
+  'locate': cpu_types.keys(),
+  'count': unsigned_types + float_types,
+  'exact_fold': float_types,
   'exact': float_types,
   'select': unsigned_types,
   'histogram': cpu_types.keys(),
@@ -51,9 +61,11 @@ cpu_templates = {
 }
 
 cpu_parts = []
+narrower = []
 foreach isa, target : cpu_isas
   table_args = [f'-DISA=@isa@', f'-DTABLE=lks_kernels_@isa@', f'-DENGINE_NAME="cpu:@isa@"']
-  cpu_parts += [[f'kernels_@isa@', 'kernels_tmpl.c', table_args]]
+  cpu_parts += [[f'kernels_@isa@', 'kernels_tmpl.c', table_args + narrower]]
+  narrower = [f'-DNARROWER=lks_kernels_@isa@']
   foreach primitive, variants : cpu_templates
     foreach variant : variants
       types = variant.split('_to_')

@@ -1,57 +1,82 @@
-/* A scan in one pass over memory. Threads take chunks by ticket. Each reduces its chunk, publishes
- * the largest node of the tree that ends there, folds earlier nodes into the values at the chunk's
- * two ends, and scans it while it is still in the cache. The nodes form a Fenwick tree, so a chunk
- * needs only a logarithmic number of them, and no running value passes from chunk to chunk. */
-#include "cpu/engine.h"
+/* Scans in one pass over memory. Threads take short bundles whole, and share the long ones.
+ *
+ * They take a long one's chunks by ticket. Each reduces its chunk, publishes the largest node of
+ * the tree that ends there, folds earlier nodes into the values at the chunk's two ends, and scans
+ * it while it is still in the cache. The nodes form a Fenwick tree, so a chunk needs only a
+ * logarithmic number of them, and no running value passes from chunk to chunk. */
+#include "cpu/fold.h"
 #include "cpu/memory.h"
 
 enum {
-    CHUNK_BYTES = 128 << 10, /* of output; a power of two, and whole tiles */
-    NOTES_BYTES = CHUNK_BYTES / ELEMENTS_PER_NOTE,
+    NOTES_BYTES = SCAN_CHUNK_BYTES / ELEMENTS_PER_NOTE,
+    SHORTEST_CHUNK = 256, /* for each byte that an element widens to: keeps the nodes small */
+    PIECES_PER_PART = 16, /* of the short bundles; a long one has two pieces' worth or more */
 };
 
 struct node {
-    any_value total;
     atomic_bool ready;
+    _Alignas(uint64_t) char totals[];
+};
+
+/* A long bundle. Its node i covers the i & -i chunks before its chunk i. */
+struct shared {
+    struct patch patch;
+    int64_t first_ticket;
 };
 
 struct scan_job {
-    struct scan_stretch whole;
-    const struct fold_kernels *kernels;
-    reduce_kernel *combine; /* on the output's type */
-    int in_width, out_width;
-    int64_t chunk, chunks;
-    struct node *nodes; /* node i covers the i & -i chunks before chunk i */
-    char *notes;        /* NOTES_BYTES for each part */
+    const struct bundles *bundles;
+    struct workspaces workspaces;
+    int64_t chunk, long_length, pieces;
+    struct shared *shared; /* room for one for each piece, and one that marks their end */
+    int64_t chunks;        /* of them all */
+    char *nodes;           /* one for each chunk */
     _Alignas(CACHE_LINE) _Atomic int64_t tickets;
 };
 
-static const any_value *node_total(const struct scan_job *job, int64_t i)
+static int64_t node_bytes(const struct fold *fold)
 {
-    lks_wait_for(&job->nodes[i].ready);
-    return &job->nodes[i].total;
+    return (int64_t)sizeof(struct node) + fold->subtotal_bytes;
 }
 
-static void publish_node(const struct scan_job *job, int64_t i, any_value last_chunk)
+static struct node *node_at(const struct scan_job *job, const struct shared *bundle, int64_t i)
 {
-    any_value total = last_chunk;
-    for (int64_t size = 1; !(i & size); size *= 2) {
-        const any_value right = total;
-        job->combine(job->whole.op, node_total(job, i - size), &right, 1, &total, NULL);
-    }
-    job->nodes[i].total = total;
-    atomic_store_explicit(&job->nodes[i].ready, true, memory_order_release);
+    return (void *)(job->nodes + (bundle->first_ticket + i - 1) * node_bytes(&job->bundles->fold));
 }
 
-/* The reduction of the first `chunks` chunks, in `value`; NULL if there are none. */
-static const any_value *prefix(const struct scan_job *job, int64_t chunks, any_value *value)
+static const void *node_totals(const struct scan_job *job, const struct shared *bundle, int64_t i)
 {
-    const any_value *start = NULL;
-    for (int64_t done = 0; done < chunks; start = value) {
+    const struct node *node = node_at(job, bundle, i);
+    lks_wait_for(&node->ready);
+    return node->totals;
+}
+
+/* `totals` are those of the node's last chunk. Every operator commutes. */
+static void publish_node(const struct scan_job *job, const struct shared *bundle, int64_t i,
+                         void *totals)
+{
+    const struct fold *fold = &job->bundles->fold;
+    for (int64_t size = 1; !(i & size); size *= 2)
+        lks_merge_subtotals(fold, &bundle->patch, totals, node_totals(job, bundle, i - size), 0);
+    struct node *node = node_at(job, bundle, i);
+    memcpy(node->totals, totals, (size_t)fold->subtotal_bytes);
+    atomic_store_explicit(&node->ready, true, memory_order_release);
+}
+
+/* The reduction of the first `chunks` chunks, in `values`; NULL if there are none. */
+static const void *prefix(const struct scan_job *job, const struct shared *bundle, int64_t chunks,
+                          void *values)
+{
+    const struct fold *fold = &job->bundles->fold;
+    if (chunks == 0)
+        return NULL;
+    int64_t done = lks_top_bit(chunks);
+    memcpy(values, node_totals(job, bundle, done), (size_t)fold->subtotal_bytes);
+    while (done < chunks) {
         done += lks_top_bit(chunks - done);
-        job->combine(job->whole.op, start, node_total(job, done), 1, value, NULL);
+        lks_merge_subtotals(fold, &bundle->patch, values, node_totals(job, bundle, done), 0);
     }
-    return start;
+    return values;
 }
 
 /* While threads keep their turns, each meets the chunks that the last call left in its cache. One
@@ -62,79 +87,117 @@ static int64_t take_chunk(struct scan_job *job, int64_t last, int part, int part
     return lks_take_ticket(&job->tickets, in_turn ? lks_min(last + parts, job->chunks) : 0);
 }
 
+/* The chunk of a ticket. It moves `bundle` on to the one that has it. */
+static struct patch chunk_at(const struct scan_job *job, const struct shared **bundle,
+                             int64_t ticket)
+{
+    while ((*bundle)[1].first_ticket <= ticket)
+        ++*bundle;
+    const struct patch all = (*bundle)->patch;
+    const int64_t offset = (ticket - (*bundle)->first_ticket) * job->chunk;
+    return (struct patch){all.line, all.lines, all.first + offset,
+                          lks_min(job->chunk, all.n - offset)};
+}
+
 static void scan_chunks(void *data, int part, int parts)
 {
     struct scan_job *job = data;
-    char *notes = job->notes + part * NOTES_BYTES;
-    const int64_t n = job->whole.n, chunks = job->chunks;
-    for (int64_t i = take_chunk(job, part - parts, part, parts), next = 0; i < chunks; i = next) {
-        const int64_t first = i * job->chunk;
-        struct scan_stretch stretch = job->whole;
-        stretch.n = lks_min(job->chunk, n - first);
-        stretch.in = (const char *)stretch.in + first * job->in_width;
-        stretch.out = (char *)stretch.out + first * job->out_width;
-        if (i + 1 < chunks)
-            stretch.total = NULL;
-
-        any_value total = 0, start = 0, end = 0;
-        if (stretch.n == job->chunk) {
-            job->kernels->reduce(stretch.op, NULL, stretch.in, stretch.n, &total, notes);
-            publish_node(job, i + 1, total);
-            stretch.notes = notes;
-            stretch.end = prefix(job, i + 1, &end);
+    const struct fold *fold = &job->bundles->fold;
+    char *workspace = lks_workspace(&job->workspaces, part);
+    char *notes = workspace + lks_workspace_bytes(fold), *start = notes + NOTES_BYTES;
+    char *end = start + fold->subtotal_bytes;
+    const struct shared *bundle = job->shared;
+    for (int64_t ticket = take_chunk(job, part - parts, part, parts); ticket < job->chunks;) {
+        struct stretch stretch = {.patch = chunk_at(job, &bundle, ticket)};
+        const int64_t i = ticket - bundle->first_ticket;
+        if (stretch.patch.n == job->chunk) {
+            stretch.notes = fold->by_columns ? NULL : notes;
+            lks_take_subtotals(fold, &stretch, workspace, end);
+            publish_node(job, bundle, i + 1, end);
+            stretch.end = prefix(job, bundle, i + 1, end);
         }
-        stretch.start = prefix(job, i, &start);
+        stretch.start = prefix(job, bundle, i, start);
 
         /* Fetching the next chunk meanwhile keeps reads and writes in flight together. */
-        next = i + 1 < chunks ? take_chunk(job, i, part, parts) : chunks;
-        stretch.ahead = next < chunks ? (next - i) * job->chunk : 0;
-        job->kernels->scan(&stretch);
+        ticket = ticket + 1 < job->chunks ? take_chunk(job, ticket, part, parts) : job->chunks;
+        const struct patch next =
+            ticket < job->chunks ? chunk_at(job, &bundle, ticket) : stretch.patch;
+        stretch.next = &next;
+        lks_fold_stretch(fold, &stretch, workspace);
     }
     lks_stream_end();
 }
 
-lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task)
+/* A piece starts with the bundle that its cut lies in, so no long one is further inside. */
+static void scan_pieces(void *data, int part, int parts)
 {
-    struct cpu_engine *cpu = lks_cpu_of(engine);
-    const struct fold_kernels *kernels =
-        lks_fold_kernels(cpu->kernels, task->op, task->in_type, task->out_type);
-    const int in_width = lks_width(task->in_type), out_width = lks_width(task->out_type);
-    const struct scan_stretch whole = {
-        .op = task->op,
-        .exclusive = task->exclusive,
-        .stream = task->n >= STREAM_BYTES / out_width && task->out != task->in &&
-                  (uintptr_t)task->out % STREAM_ALIGNMENT == 0,
-        .n = task->n,
-        .in = task->in,
-        .out = task->out,
-        .total = task->outputs > task->n ? (char *)task->out + task->n * out_width : NULL,
-        .ahead = PREFETCH_BYTES / in_width,
-    };
-    const int64_t chunk = CHUNK_BYTES / out_width;
-    const int parts = lks_team_parts(&cpu->team, task->n, chunk);
-    if (parts == 1) {
-        kernels->scan(&whole);
-        if (whole.stream)
-            lks_stream_end();
-        return LKS_OK;
+    struct scan_job *job = data;
+    const struct bundles *bundles = job->bundles;
+    for (int64_t i = part; i < job->pieces; i = parts + lks_take_ticket(&job->tickets, 0)) {
+        struct range piece = {bundles->cut(bundles, i, job->pieces).bundle,
+                              bundles->cut(bundles, i + 1, job->pieces).bundle};
+        job->shared[i].patch.n = 0;
+        if (piece.begin < piece.end && bundles->at(bundles, piece.begin).n >= job->long_length)
+            job->shared[i].patch = bundles->at(bundles, piece.begin++);
+        bundles->fold_each(bundles, piece, lks_workspace(&job->workspaces, part));
     }
+    lks_stream_end();
+}
 
-    const size_t bytes = (size_t)(task->n / chunk + 1) * sizeof(struct node);
-    void *nodes = NULL, *notes = NULL;
-    LKS_TRY(lks_scratch_take(&cpu->scratch, (size_t)parts * NOTES_BYTES, &notes));
-    LKS_TRY(lks_scratch_take(&cpu->scratch, bytes, &nodes));
-    memset(nodes, 0, bytes);
-    struct scan_job job = {
-        .whole = whole,
-        .kernels = kernels,
-        .combine = lks_fold_kernels(cpu->kernels, task->op, task->out_type, task->out_type)->reduce,
-        .in_width = in_width,
-        .out_width = out_width,
-        .chunk = chunk,
-        .chunks = lks_divide_up(task->n, chunk),
-        .nodes = nodes,
-        .notes = notes,
-    };
-    lks_team_run(&cpu->team, parts, scan_chunks, &job);
+/* Keeps the long ones among the first `count` of job->shared, and scans them. */
+static void scan_shared(struct cpu_engine *cpu, struct scan_job *job, int64_t count)
+{
+    struct shared *kept = job->shared;
+    for (int64_t i = 0; i < count; i++) {
+        const struct patch patch = job->shared[i].patch;
+        if (patch.n > 0) {
+            *kept++ = (struct shared){patch, job->chunks};
+            job->chunks += lks_divide_up(patch.n, job->chunk);
+        }
+    }
+    if (job->chunks == 0)
+        return;
+    kept->first_ticket = job->chunks;
+    memset(job->nodes, 0, (size_t)(job->chunks * node_bytes(&job->bundles->fold)));
+    atomic_store_explicit(&job->tickets, 0, memory_order_relaxed);
+    lks_team_run(&cpu->team, (int)lks_min(job->workspaces.parts, job->chunks), scan_chunks, job);
+}
+
+static int64_t choose_chunk(const struct fold *fold)
+{
+    const int64_t width = lks_width(fold->out_type);
+    return lks_top_bit(lks_max(SCAN_CHUNK_BYTES / width / fold->bundle_lines,
+                               SHORTEST_CHUNK * width / lks_width(fold->in_type)));
+}
+
+lks_status lks_scan_bundles(struct cpu_engine *cpu, const struct bundles *bundles, int parts)
+{
+    const struct fold *fold = &bundles->fold;
+    struct scan_job job = {.bundles = bundles, .chunk = choose_chunk(fold)};
+    LKS_TRY(lks_take_workspaces(cpu, fold, parts, NOTES_BYTES + 2 * fold->subtotal_bytes,
+                                &job.workspaces));
+    parts = job.workspaces.parts;
+
+    const bool even = parts == 1 || (bundles->equal && fold->bundles % parts == 0);
+    job.pieces = even ? parts : parts * PIECES_PER_PART;
+    job.long_length =
+        even ? INT64_MAX : 2 * lks_max(job.chunk, lks_divide_up(fold->total_length, job.pieces));
+    const bool some_long = fold->length >= job.long_length;
+    const int64_t list_bytes = lks_whole_lines((job.pieces + 1) * (int64_t)sizeof(struct shared));
+    const int64_t nodes = some_long ? fold->total_length / job.chunk + job.pieces : 0;
+    void *memory = NULL;
+    LKS_TRY(
+        lks_scratch_take(&cpu->scratch, (size_t)(list_bytes + nodes * node_bytes(fold)), &memory));
+    job.shared = memory;
+    job.nodes = (char *)memory + list_bytes;
+
+    if (bundles->equal && some_long) {
+        for (int64_t i = 0; i < fold->bundles; i++)
+            job.shared[i].patch = bundles->at(bundles, i);
+        scan_shared(cpu, &job, fold->bundles);
+    } else {
+        lks_team_run(&cpu->team, parts, scan_pieces, &job);
+        scan_shared(cpu, &job, job.pieces);
+    }
     return LKS_OK;
 }

@@ -4,9 +4,10 @@
 #define LKS_CPU_TREE_TMPL_H
 
 #include "cpu/memory.h"
+#include "cpu/team.h"
 #include "cpu/vector_tmpl.h"
 
-/* Whether lks_fold_kernels can pick this variant for `op`. The others are not compiled. */
+/* Whether a driver can pick this variant for `op`. The others are not compiled. */
 LKS_INLINE bool serves(lks_op op)
 {
     if (sizeof(input) < sizeof(elem))
@@ -14,29 +15,51 @@ LKS_INLINE bool serves(lks_op op)
     return is_float() ? !lks_is_bitwise(op) : (elem)-1 > 0 || lks_is_ordering(op);
 }
 
+/* Ends the body of a loop that is too short to repay being vectorised. */
+#define KEEP_SCALAR __asm__ volatile("")
+
+/* Runs ACTION(OP), a statement, with `op` as a constant. */
+#define WITH_OPERATOR(op)                                                                          \
+    switch (op) {                                                                                  \
+        LKS_OPS(OPERATOR_CASE) default : break;                                                    \
+    }
+#define OPERATOR_CASE(OP)                                                                          \
+    case OP:                                                                                       \
+        if (serves(OP)) {                                                                          \
+            ACTION(OP);                                                                            \
+        }                                                                                          \
+        break;
+
 LKS_INLINE bool order_matters(lks_op op)
 {
     return is_float() && lks_is_arithmetic(op);
 }
 
-/* The element at `value`, or the identity for NULL. */
-LKS_INLINE elem read_value(lks_op op, const void *value)
+/* Where row `line` of a tile lies. */
+LKS_INLINE struct range row_of(const struct fold_tile *tile, int64_t line)
 {
-    elem x = identity(op);
-    if (value)
-        memcpy(&x, value, sizeof x);
-    return x;
+    if (tile->offsets)
+        return (struct range){tile->offsets[line], tile->offsets[line + 1]};
+    return (struct range){line * tile->in_stride, line * tile->in_stride + tile->n};
 }
 
-LKS_INLINE void write_value(void *value, elem x)
+/* The first column of the vector that takes in `column`. The last overlaps the one before it. */
+LKS_INLINE int64_t vector_at(const struct fold_tile *tile, int64_t column)
 {
-    x = canonical(x);
-    memcpy(value, &x, sizeof x);
+    return lks_min(column, tile->lines - LANES);
 }
 
 /* Across a vector ---------------------------------------------------------------------------- */
 
 enum { LANE_LEVELS = __builtin_ctz(LANES) };
+
+/* All ones in the lanes from `first` <= LANES on. Every instruction set can compare bytes. */
+LKS_INLINE vector_bits lanes_from(int64_t first)
+{
+    typedef int8_t bytes __attribute__((vector_size(VECTOR_BYTES)));
+    const bytes ends = {EACH_OF(VECTOR_BYTES)(LANE_PLUS, 0, 1)};
+    return (vector_bits)(ends > (int8_t)(first * (int64_t)sizeof(elem)));
+}
 
 /* Swaps each block of 2^k lanes with its neighbour. */
 LKS_INLINE vector swap_blocks(vector v, int k)
@@ -107,14 +130,25 @@ enum {
 
 /* The lowest nodes stay inside groups, which permutes their totals. Those above move whole groups,
  * which restores the order, and any above those move single lanes. */
-#define SHUFFLE_AT(node, a, b, f, side)                                                            \
-    (inputs_per_total(node) <= GROUP   ? SHUFFLE(a, b, f, 1, GROUP, side)                          \
-     : inputs_per_total(node) <= LANES ? SHUFFLE(a, b, f, GROUP, LANES, side)                      \
-                                       : SHUFFLE(a, b, f, 1, LANES, side))
+#define SHUFFLE_AT(inputs, a, b, f, side)                                                          \
+    ((inputs) <= GROUP   ? SHUFFLE(a, b, f, 1, GROUP, side)                                        \
+     : (inputs) <= LANES ? SHUFFLE(a, b, f, GROUP, LANES, side)                                    \
+                         : SHUFFLE(a, b, f, 1, LANES, side))
 
 LKS_INLINE int inputs_per_total(int node)
 {
     return TILE_VECTORS >> (31 - __builtin_clz((unsigned)node));
+}
+
+/* The parent of a and b, each lane of which stands for `inputs` elements. */
+LKS_INLINE vector parent(lks_op op, int inputs, vector a, vector b, vector *left)
+{
+    vector even = SHUFFLE_AT(inputs, a, b, UNZIPPED, 0);
+#if defined __clang__ && defined __x86_64__
+    __asm__("" : "+v"(even)); /* or clang picks the slower horizontal add */
+#endif
+    *left = even;
+    return combine_vectors(op, even, SHUFFLE_AT(inputs, a, b, UNZIPPED, 1));
 }
 
 /* Returns the totals of the tile's LANES blocks, and keeps each node's left operands. */
@@ -128,12 +162,7 @@ LKS_INLINE vector leaves_up(lks_op op, const vector leaves[TILE_VECTORS], vector
     for (int step = TILE_VECTORS - 1; step > 0; step--) {
         /* Each level goes from left to right, so that the input is read in rising order. */
         const int i = step ^ (TILE_VECTORS / inputs_per_total(step) - 1);
-        const vector a = total[2 * i], b = total[2 * i + 1];
-        left[i] = SHUFFLE_AT(i, a, b, UNZIPPED, 0);
-#if defined __clang__ && defined __x86_64__
-        __asm__("" : "+v"(left[i])); /* or clang picks the slower horizontal add */
-#endif
-        total[i] = combine_vectors(op, left[i], SHUFFLE_AT(i, a, b, UNZIPPED, 1));
+        total[i] = parent(op, inputs_per_total(i), total[2 * i], total[2 * i + 1], &left[i]);
     }
     return total[1];
 }
@@ -154,8 +183,8 @@ LKS_INLINE void tile_down(lks_op op, const vector left[TILE_VECTORS],
     UNROLL
     for (int i = 1; i < TILE_VECTORS; i++) {
         const vector middle = combine_vectors(op, start[i], left[i]);
-        start[2 * i] = SHUFFLE_AT(i, start[i], middle, ZIPPED, 0);
-        start[2 * i + 1] = SHUFFLE_AT(i, start[i], middle, ZIPPED, 1);
+        start[2 * i] = SHUFFLE_AT(inputs_per_total(i), start[i], middle, ZIPPED, 0);
+        start[2 * i + 1] = SHUFFLE_AT(inputs_per_total(i), start[i], middle, ZIPPED, 1);
     }
 }
 
@@ -169,6 +198,8 @@ struct counter {
     int depth;
     elem value; /* the reduction so far */
 };
+
+_Static_assert(sizeof(struct counter) <= ROW_STATE_BYTES, "it is the state of a row");
 
 LKS_INLINE void counter_start(struct counter *counter, elem start)
 {
