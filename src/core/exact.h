@@ -13,6 +13,7 @@ enum {
     LKS_NAN_WORD = 68,
     LKS_PLUS_INFINITY_WORD = 69,
     LKS_MINUS_INFINITY_WORD = 70,
+    LKS_SPECIALS = 3,
     LKS_ADDS_PER_CARRY = 1024, /* how many terms a carried digit has room for */
 };
 
@@ -116,21 +117,27 @@ LKS_INLINE struct exact_head lks_exact_head(const int64_t *words, int64_t stride
     return head;
 }
 
+/* A sum whose counts of what is not finite need not follow its digits. */
+struct exact_sum {
+    const int64_t *digits, *specials;
+    int64_t stride;
+    int first, last;
+};
+
 /* The bits of the F32 or F64 that is nearest to the sum, with ties to even. */
-LKS_INLINE uint64_t lks_exact_round(const int64_t *words, int64_t stride, int first, int last,
-                                    lks_type type)
+LKS_INLINE uint64_t lks_exact_round_sum(const struct exact_sum *sum, lks_type type)
 {
     const int fraction = type == LKS_F32 ? 23 : 52, lowest = type == LKS_F32 ? -126 : -1022;
     const uint64_t infinity = (uint64_t)(3 - 2 * lowest) << fraction;
     const uint64_t sign = (uint64_t)1 << (type == LKS_F32 ? 31 : 63);
-    const bool plus = words[LKS_PLUS_INFINITY_WORD * stride] != 0;
-    const bool minus = words[LKS_MINUS_INFINITY_WORD * stride] != 0;
-    if (words[LKS_NAN_WORD * stride] != 0 || (plus && minus))
+    const bool plus = sum->specials[(LKS_PLUS_INFINITY_WORD - LKS_DIGITS) * sum->stride] != 0;
+    const bool minus = sum->specials[(LKS_MINUS_INFINITY_WORD - LKS_DIGITS) * sum->stride] != 0;
+    if (sum->specials[LKS_NAN_WORD - LKS_DIGITS] != 0 || (plus && minus))
         return infinity | (uint64_t)1 << (fraction - 1);
     if (plus || minus)
         return minus ? sign | infinity : infinity;
 
-    const struct exact_head head = lks_exact_head(words, stride, first, last);
+    const struct exact_head head = lks_exact_head(sum->digits, sum->stride, sum->first, sum->last);
     const int exponent = head.exponent > lowest ? head.exponent : lowest;
     const int dropped = 63 - fraction + exponent - head.exponent;
     uint64_t bits = 0;
@@ -141,6 +148,13 @@ LKS_INLINE uint64_t lks_exact_round(const int64_t *words, int64_t stride, int fi
                ((rest | (kept & 1)) > (uint64_t)1 << 63);
     }
     return (bits < infinity ? bits : infinity) | (head.negative ? sign : 0);
+}
+
+LKS_INLINE uint64_t lks_exact_round(const int64_t *words, int64_t stride, int first, int last,
+                                    lks_type type)
+{
+    const struct exact_sum sum = {words, words + LKS_DIGITS * stride, stride, first, last};
+    return lks_exact_round_sum(&sum, type);
 }
 
 #endif

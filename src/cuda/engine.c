@@ -12,11 +12,6 @@
 static const char after_fork[] = "CUDA was started before this process was forked, and does not "
                                  "work in the child";
 
-static struct cuda_engine *cuda_of(struct engine *engine)
-{
-    return (struct cuda_engine *)engine;
-}
-
 lks_status lks_cuda_check(cudaError_t error, const char *action)
 {
     if (error == cudaSuccess)
@@ -26,12 +21,19 @@ lks_status lks_cuda_check(cudaError_t error, const char *action)
                     "CUDA failed to %s: %s", action, cudaGetErrorString(error));
 }
 
-static lks_status check_allocation(cudaError_t error, size_t bytes)
+lks_status lks_cuda_check_allocation(cudaError_t error, size_t bytes)
 {
     const lks_status status = lks_cuda_check(error, "allocate memory");
     if (status == LKS_ERROR_MEMORY)
         return LKS_FAIL(status, "no device memory for %zu bytes", bytes);
     return status;
+}
+
+enum cudaStreamCaptureMode lks_cuda_relax(void)
+{
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    return mode;
 }
 
 int lks_cuda_count(const char **why_none)
@@ -111,14 +113,27 @@ static lks_status create_pool(struct gpu *gpu, int device)
         "configure a memory pool");
 }
 
+/* CUDA keeps a destroyed pool's memory until the work that uses it is done. */
+static void close_device(struct gpu *gpu)
+{
+    enum cudaStreamCaptureMode mode = lks_cuda_relax();
+    lks_resident_close(&gpu->resident);
+    if (gpu->pool)
+        cudaMemPoolDestroy(gpu->pool);
+    gpu->pool = NULL;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+}
+
 static lks_status open_device(struct gpu *gpu, int device)
 {
-    /* None of this touches a stream, so a graph capture in progress need not forbid it. */
-    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    LKS_TRY(lks_cuda_check(cudaThreadExchangeStreamCaptureMode(&mode), "start"));
+    enum cudaStreamCaptureMode mode = lks_cuda_relax();
     lks_status status = survey(gpu, device);
     if (status == LKS_OK)
         status = create_pool(gpu, device);
+    if (status == LKS_OK)
+        status = lks_resident_open(&gpu->resident, gpu->pool);
+    if (status != LKS_OK)
+        close_device(gpu);
     cudaThreadExchangeStreamCaptureMode(&mode);
     return status;
 }
@@ -169,22 +184,23 @@ static lks_status refuse_capture(cudaStream_t stream)
 static void leave(struct engine *engine)
 {
     void *context;
-    if (cuda_of(engine)->pushed_context)
+    if (lks_cuda_of(engine)->pushed_context)
         lks_cuda_driver()->pop_context(&context);
 }
 
-static lks_status enter(struct engine *engine, int *device, void *stream, bool capturable)
+static lks_status enter(struct engine *engine, int *device, void *stream, bool queued)
 {
-    struct cuda_engine *cuda = cuda_of(engine);
+    struct cuda_engine *cuda = lks_cuda_of(engine);
     if (lks_cuda_is_inherited())
         return LKS_FAIL(LKS_ERROR_UNAVAILABLE, after_fork);
     LKS_TRY(make_current(cuda, device));
     struct gpu *gpu = &cuda->gpus[*device];
     cuda->gpu = gpu;
     cuda->stream = stream;
+    cuda->queued = queued;
 
     lks_status status = gpu->pool ? LKS_OK : open_device(gpu, *device);
-    if (status == LKS_OK && !capturable)
+    if (status == LKS_OK && !queued)
         status = refuse_capture(cuda->stream);
     if (status != LKS_OK)
         leave(engine);
@@ -193,22 +209,22 @@ static lks_status enter(struct engine *engine, int *device, void *stream, bool c
 
 static lks_status wait_for_stream(struct engine *engine)
 {
-    return lks_cuda_check(cudaStreamSynchronize(cuda_of(engine)->stream), "finish queued work");
+    return lks_cuda_check(cudaStreamSynchronize(lks_cuda_of(engine)->stream), "finish queued work");
 }
 
 static lks_status transfer(struct engine *engine, const void *from, void *to, size_t bytes)
 {
     return lks_cuda_check(
-        cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda_of(engine)->stream), "copy");
+        cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, lks_cuda_of(engine)->stream), "copy");
 }
 
 static lks_status take(struct engine *engine, size_t bytes, void **scratch)
 {
-    struct cuda_engine *cuda = cuda_of(engine);
+    struct cuda_engine *cuda = lks_cuda_of(engine);
     if (cuda->scratch_blocks == MAX_SCRATCH_BLOCKS)
         return LKS_FAIL(LKS_ERROR_MEMORY, "a call needs over %d blocks of scratch",
                         MAX_SCRATCH_BLOCKS);
-    LKS_TRY(check_allocation(
+    LKS_TRY(lks_cuda_check_allocation(
         cudaMallocFromPoolAsync(scratch, bytes > 0 ? bytes : 1, cuda->gpu->pool, cuda->stream),
         bytes));
     cuda->scratch[cuda->scratch_blocks++] = *scratch;
@@ -218,7 +234,8 @@ static lks_status take(struct engine *engine, size_t bytes, void **scratch)
 /* Only a fault of the device can fail this, and the next wait reports that. */
 static void release(struct engine *engine)
 {
-    struct cuda_engine *cuda = cuda_of(engine);
+    struct cuda_engine *cuda = lks_cuda_of(engine);
+    lks_resident_release(engine);
     while (cuda->scratch_blocks > 0)
         cudaFreeAsync(cuda->scratch[--cuda->scratch_blocks], cuda->stream);
 }
@@ -226,7 +243,7 @@ static void release(struct engine *engine)
 static lks_status allocate(struct engine *engine, size_t bytes, void **data)
 {
     (void)engine;
-    return check_allocation(cudaMalloc(data, bytes), bytes);
+    return lks_cuda_check_allocation(cudaMalloc(data, bytes), bytes);
 }
 
 static lks_status deallocate(struct engine *engine, void *data)
@@ -239,13 +256,12 @@ static lks_status deallocate(struct engine *engine, void *data)
     return status;
 }
 
-/* CUDA keeps a destroyed pool's memory until the work that uses it is done. */
 static void destroy(struct engine *engine)
 {
-    struct cuda_engine *cuda = cuda_of(engine);
+    struct cuda_engine *cuda = lks_cuda_of(engine);
     for (int device = 0; device < LKS_MAX_DEVICES && !lks_cuda_is_inherited(); device++)
         if (cuda->gpus[device].pool && make_current(cuda, &(int){device}) == LKS_OK) {
-            cudaMemPoolDestroy(cuda->gpus[device].pool);
+            close_device(&cuda->gpus[device]);
             leave(engine);
         }
     free(cuda);
@@ -258,7 +274,15 @@ static const struct backend backend = {
     .release = release,
     .copy = lks_cuda_copy,
     .reduce = lks_cuda_reduce,
+    .reduce_axes = lks_cuda_reduce_axes,
+    .reduce_segments = lks_cuda_reduce_segments,
+    .dot = lks_cuda_dot,
+    .round_partial = lks_cuda_round_partial,
     .scan = lks_cuda_scan,
+    .scan_axis = lks_cuda_scan_axis,
+    .scan_segments = lks_cuda_scan_segments,
+    .select = lks_cuda_select,
+    .gather = lks_cuda_gather,
     .histogram = lks_cuda_histogram,
     .split = lks_cuda_split,
     .matmul = lks_cuda_matmul,
@@ -266,6 +290,7 @@ static const struct backend backend = {
     .enter = enter,
     .leave = leave,
     .wait = wait_for_stream,
+    .take_fault = lks_cuda_take_fault,
     .transfer = transfer,
     .allocate = allocate,
     .deallocate = deallocate,

@@ -5,6 +5,7 @@
 #include "core/backend.h"
 #include "core/error.h"
 #include "cuda/gpu.h"
+#include "cuda/resident.h"
 
 #include <cuda_runtime_api.h>
 
@@ -16,6 +17,7 @@ struct gpu {
     int capability;   /* of the device: 90 for 9.0 */
     int architecture; /* that the code running on it was compiled for: 75 for compute_75 */
     int shared_bytes; /* of dynamic shared memory for a block; STATIC_SHARED_BYTES come on top */
+    struct resident resident;
 };
 
 enum { MAX_SCRATCH_BLOCKS = 32, STATIC_SHARED_BYTES = 1 << 10, DEFAULT_SHARED_BYTES = 48 << 10 };
@@ -25,18 +27,29 @@ struct cuda_engine {
 
     /* Of the call in progress: */
     cudaStream_t stream;
-    const struct gpu *gpu;
-    bool pushed_context;
+    struct gpu *gpu;
+    bool queued, pushed_context;
+    struct arena borrowed; /* from the pool, in place of the resident one */
     int scratch_blocks;
     void *scratch[MAX_SCRATCH_BLOCKS];
 
     struct gpu gpus[LKS_MAX_DEVICES];
 };
 
+static inline struct cuda_engine *lks_cuda_of(struct engine *engine)
+{
+    return (struct cuda_engine *)engine;
+}
+
 LKS_BEGIN_C
 
 /* Turns a CUDA call's own result into a status. The runtime's last error may be the caller's. */
 lks_status lks_cuda_check(cudaError_t error, const char *action);
+lks_status lks_cuda_check_allocation(cudaError_t error, size_t bytes);
+
+/* Allows calls that touch none of the caller's streams, and that a graph capture in progress would
+ * else forbid. Returns the mode for cudaThreadExchangeStreamCaptureMode to put back. */
+enum cudaStreamCaptureMode lks_cuda_relax(void);
 
 /* Lets a kernel have all of a block's shared memory on the current device. */
 lks_status lks_cuda_allow_shared(const struct gpu *gpu, const void *kernel);
@@ -46,7 +59,15 @@ cudaError_t lks_cuda_probe(int *architecture);
 
 lks_status lks_cuda_copy(struct engine *, const lks_array *in, const lks_array *out);
 lks_status lks_cuda_reduce(struct engine *, const struct reduce_task *);
+lks_status lks_cuda_reduce_axes(struct engine *, const struct axes_task *);
+lks_status lks_cuda_reduce_segments(struct engine *, const struct segments_task *);
+lks_status lks_cuda_dot(struct engine *, const struct dot_task *);
+lks_status lks_cuda_round_partial(struct engine *, const struct round_task *);
 lks_status lks_cuda_scan(struct engine *, const struct scan_task *);
+lks_status lks_cuda_scan_axis(struct engine *, const struct axes_task *);
+lks_status lks_cuda_scan_segments(struct engine *, const struct segments_task *);
+lks_status lks_cuda_select(struct engine *, const struct select_task *);
+lks_status lks_cuda_gather(struct engine *, const struct gather_task *);
 lks_status lks_cuda_histogram(struct engine *, const struct histogram_task *);
 lks_status lks_cuda_split(struct engine *, const struct split_task *);
 lks_status lks_cuda_matmul(struct engine *, const struct matmul_task *);

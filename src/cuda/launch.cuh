@@ -15,7 +15,7 @@ struct Grid {
 class Queue
 {
 public:
-    explicit Queue(struct engine *engine) : cuda(reinterpret_cast<cuda_engine *>(engine)) {}
+    explicit Queue(struct engine *engine) : cuda(lks_cuda_of(engine)) {}
 
     struct engine *engine() const { return &cuda->base; }
     const struct gpu &gpu() const { return *cuda->gpu; }
@@ -27,6 +27,11 @@ public:
         const lks_status status = engine()->backend->take(engine(), count * sizeof(T), &data);
         *scratch = static_cast<T *>(data);
         return status;
+    }
+
+    lks_status workspace(size_t tagged_bytes, size_t plain_bytes, struct workspace *scratch) const
+    {
+        return lks_cuda_workspace(engine(), (tagged_bytes + 15) / 16 * 16, plain_bytes, scratch);
     }
 
     template <class T>

@@ -6,101 +6,147 @@
 #pragma once
 
 #include "cuda/launch.cuh"
+#include "cuda/memory.cuh"
 #include "cuda/tree.cuh"
 
 namespace lks
 {
 
-// A node in global memory. Each word carries 32 of its bits and a flag, so no fence is needed.
+// Run by a whole block. Tickets go out in the order that blocks start, so those that a block waits
+// for are running. Without a counter, nobody waits. The last ticket puts the counter back to 0.
+__device__ inline unsigned take_ticket(unsigned *counter)
+{
+    __shared__ unsigned ticket;
+    if (!counter)
+        return blockIdx.x;
+    if (threadIdx.x == 0)
+        ticket = atomicInc(counter, gridDim.x - 1);
+    __syncthreads();
+    return ticket;
+}
+
+// A node in a workspace's tagged words. Each carries 32 of its bits, so no fence is needed.
 template <class T>
-struct alignas(sizeof(T) == 8 ? 16 : 8) Slot {
-    static constexpr int kWords = sizeof(T) == 8 ? 2 : 1;
-    static constexpr uint64_t kReady = uint64_t(1) << 32;
+struct alignas(sizeof(T) > 4 ? 16 : 8) Slot {
+    static constexpr int kWords = sizeof(T) > 4 ? sizeof(T) / 4 : 1;
     uint64_t words[kWords];
 
-    __device__ void publish(T node)
+    __device__ void publish(T node, uint32_t tag)
     {
-        const uint64_t bits = Element<T>::to_bits(node);
-        const uint64_t low = kReady | uint32_t(bits), high = kReady | bits >> 32;
+        uint32_t halves[kWords] = {};
+        memcpy(halves, &node, sizeof node);
+        const auto word = [&](int i) { return uint64_t(tag) << 32 | halves[i]; };
         if constexpr (kWords == 1)
-            asm volatile("st.relaxed.gpu.global.b64 [%0], %1;" ::"l"(words), "l"(low));
+            asm volatile("st.relaxed.gpu.global.b64 [%0], %1;" ::"l"(words), "l"(word(0)));
         else
-            asm volatile("st.relaxed.gpu.global.v2.b64 [%0], {%1, %2};" ::"l"(words), "l"(low),
-                         "l"(high));
+#pragma unroll
+            for (int i = 0; i < kWords; i += 2)
+                asm volatile("st.relaxed.gpu.global.v2.b64 [%0], {%1, %2};" ::"l"(words + i),
+                             "l"(word(i)), "l"(word(i + 1)));
     }
 
     // Whether the node is there yet.
-    __device__ bool read(T *node) const
+    __device__ bool read(T *node, uint32_t tag) const
     {
-        uint64_t low, high = kReady;
+        uint64_t seen[kWords];
         if constexpr (kWords == 1)
-            asm volatile("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(low) : "l"(words));
+            asm volatile("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(seen[0]) : "l"(words));
         else
-            asm volatile("ld.relaxed.gpu.global.v2.b64 {%0, %1}, [%2];"
-                         : "=l"(low), "=l"(high)
-                         : "l"(words));
-        *node = Element<T>::from_bits(high << 32 | uint32_t(low));
-        return low & high & kReady;
+#pragma unroll
+            for (int i = 0; i < kWords; i += 2)
+                asm volatile("ld.relaxed.gpu.global.v2.b64 {%0, %1}, [%2];"
+                             : "=l"(seen[i]), "=l"(seen[i + 1])
+                             : "l"(words + i));
+        uint32_t halves[kWords];
+        bool ready = true;
+#pragma unroll
+        for (int i = 0; i < kWords; i++) {
+            halves[i] = seen[i];
+            ready &= seen[i] >> 32 == tag;
+        }
+        memcpy(node, halves, sizeof *node);
+        return ready;
     }
+
+    __device__ T await(uint32_t tag) const
+    {
+        T node;
+        while (!read(&node, tag)) {
+        }
+        return node;
+    }
+};
+
+// Tile number `index` of a sequence. Several sequences share the slots if their tiles but the last
+// are numbered apart, from each one's `origin` on.
+struct TilePlace {
+    unsigned index;
+    int64_t origin;
+    bool is_last;
 };
 
 template <class T>
 class LookBack
 {
 public:
-    // A lone tile needs no scratch.
+    // Without this call, each tile must be the only one of its sequence.
     lks_status prepare(const Queue &queue, int64_t tiles)
     {
-        if (tiles >> kDigitBits * kLevels)
+        if (tiles >> kLaneBits * kLevels)
             return LKS_REFUSE("the scan needs %lld tiles, too many for a GPU", (long long)tiles);
-        if (tiles == 1)
-            return LKS_OK;
-        int count = kLanes; // the ticket counter has cache lines of its own
+        int count = kLanes; // the first slot tells whether the scan is abandoned
         for (int level = 0; level < kLevels; level++) {
             first[level] = count;
-            count += (tiles >> kDigitBits * level) / kLanes * kLanes + kLanes;
+            count += (tiles >> kLaneBits * level) / kLanes * kLanes + kLanes;
         }
-        LKS_TRY(queue.take(count, &slots));
-        return queue.zero(slots, count);
+        return queue.workspace(count * sizeof(Slot<T>), 0, &scratch);
     }
 
-    // Tiles are handed out in the order that blocks start, so those waited for are running.
-    __device__ unsigned take_ticket() const
+    __device__ unsigned take_ticket() const { return lks::take_ticket(scratch.counter); }
+
+    // Frees the tiles that wait, when one that they wait for may never come.
+    __device__ void abandon() const
     {
-        return slots ? atomicAdd(reinterpret_cast<unsigned *>(slots), 1) : 0;
+        if (slots())
+            slots()->publish(T(), scratch.tag);
     }
 
     // Run by one warp: publishes a tile's node, and finds the prefixes at the tile's two ends.
-    template <class Op>
-    __device__ void exchange(unsigned tile, T node, T *before, T *after) const
+    template <class Op, bool MAY_BE_ABANDONED = false>
+    __device__ void exchange(TilePlace place, T node, T *before, T *after) const
     {
         const int lane = lane_id();
+        const unsigned tile = place.index, tag = scratch.tag;
         const auto digit = [](unsigned index, int level) {
-            return int(index >> kDigitBits * level) % kLanes;
+            return int(index >> kLaneBits * level) % kLanes;
         };
         const auto slot = [&](int level) -> Slot<T> & {
-            return slots[first[level] + (tile >> kDigitBits * level) / kLanes * kLanes + lane];
+            return slots()[first[level] + (unsigned(place.origin) >> kLaneBits * level) +
+                           (tile >> kLaneBits * level) / kLanes * kLanes + lane];
         };
 
         // All levels are asked for at once. Usually only the lowest has to be asked again.
-        if (slots && lane == digit(tile, 0))
-            slot(0).publish(node);
+        if (!place.is_last && lane == digit(tile, 0))
+            slot(0).publish(node, tag);
         T seen[kLevels] = {};
         bool ready[kLevels];
 #pragma unroll
         for (int level = 0; level < kLevels; level++)
-            ready[level] = lane >= digit(tile, level) || slot(level).read(&seen[level]);
+            ready[level] = lane >= digit(tile, level) || slot(level).read(&seen[level], tag);
 
         bool closes = true; // this tile is the last under `node`
 #pragma unroll
         for (int level = 0; level < kLevels; level++) {
             if (closes && lane == digit(tile, level)) {
                 seen[level] = node;
-                if (level > 0)
-                    slot(level).publish(node);
+                if (level > 0 && !place.is_last)
+                    slot(level).publish(node, tag);
             }
-            while (!__all_sync(kAllLanes, ready[level]))
-                ready[level] = ready[level] || slot(level).read(&seen[level]);
+            for (unsigned tries = 1; !__all_sync(kAllLanes, ready[level]); tries++) {
+                ready[level] = ready[level] || slot(level).read(&seen[level], tag);
+                if (T unused; MAY_BE_ABANDONED && tries % kPatience == 0)
+                    ready[level] |= slots()->read(&unused, tag);
+            }
             closes = closes && digit(tile, level) == kLanes - 1;
             if (closes)
                 node = LaneTree<Op>(seen[level]).total;
@@ -109,7 +155,7 @@ public:
         *before = *after = Op::identity();
 #pragma unroll
         for (int level = kLevels - 1; level >= 0; level--) {
-            if ((tile + 1) >> kDigitBits * level == 0)
+            if ((tile + 1) >> kLaneBits * level == 0)
                 continue;
             const LaneTree<Op> nodes(seen[level]);
             *before = nodes.prefix_at(*before, digit(tile, level));
@@ -118,8 +164,14 @@ public:
     }
 
 private:
-    static constexpr int kDigitBits = 5, kLevels = 5;
-    Slot<T> *slots = nullptr;
+    static constexpr int kLevels = 5, kPatience = 64;
+
+    __device__ Slot<T> *slots() const
+    {
+        return reinterpret_cast<Slot<T> *>(scratch.tagged);
+    }
+
+    workspace scratch = {};
     int first[kLevels] = {}; // each level's first slot
 };
 

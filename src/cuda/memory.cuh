@@ -33,6 +33,16 @@ __device__ Vector<T> load_vector(const T *aligned)
     return same_bits<Vector<T>>(__ldg(reinterpret_cast<const uint4 *>(aligned)));
 }
 
+// For what another block of the kernel has written: it does not look in this one's cache.
+template <class T>
+__device__ T load_shared_by_blocks(const T *data)
+{
+    if constexpr (sizeof(T) == 16)
+        return same_bits<T>(__ldcg(reinterpret_cast<const uint4 *>(data)));
+    else
+        return __ldcg(data);
+}
+
 // For data that is not needed again soon: the cache evicts it first.
 template <class T>
 __device__ void stream_vector(T *aligned, const Vector<T> &vector)

@@ -83,8 +83,13 @@ endif
 
 # Without exceptions and guarded statics, the objects need no C++ library.
 host_flags = '-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra'
-library_sources += files('engine.c')
-foreach name : ['copy', 'digest', 'histogram', 'matmul', 'probe', 'reduce', 'scan', 'split']
+library_sources += files('engine.c', 'resident.c')
+cuda_units = [
+  'axes', 'columns', 'copy', 'digest', 'exact', 'exact_lines', 'gather', 'histogram', 'matmul',
+  'probe', 'reduce', 'reduce_any_order', 'reduce_segments', 'reduce_tree', 'scan', 'scan_segments',
+  'segments', 'select', 'split',
+]
+foreach name : cuda_units
   library_sources += custom_target(name + '.cu.o',
     input: name + '.cu',
     output: name + '.cu.o',

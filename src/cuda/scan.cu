@@ -79,13 +79,10 @@ __global__ __launch_bounds__(kThreads) void scan_tiles(scan_task task, LookBack<
 {
     constexpr int V = Strip<T>::V, kRun = Strip<T>::kRun;
     __shared__ T warp_values[kWarps + 1]; // the warps' nodes, and later their prefixes
-    __shared__ unsigned tile;
     const int lane = lane_id(), warp = warp_id();
     Strip<T> &strip = dynamic_shared<Strip<T>>()[warp];
 
-    if (threadIdx.x == 0)
-        tile = look_back.take_ticket();
-    __syncthreads();
+    const unsigned tile = look_back.take_ticket();
     const int64_t first = (int64_t(tile) * kWarps + warp) * Strip<T>::kSize;
     with_input<Op>(task.in_type, [&](auto in) {
         strip.load(static_cast<const decltype(in) *>(task.in) + first, task.n - first);
@@ -103,7 +100,8 @@ __global__ __launch_bounds__(kThreads) void scan_tiles(scan_task task, LookBack<
     if (warp == 0) {
         const LaneTree<Op, kWarps> warps(warp_values[lane % kWarps]);
         T before, after;
-        look_back.template exchange<Op>(tile, warps.total, &before, &after);
+        look_back.template exchange<Op>({tile, 0, tile == gridDim.x - 1}, warps.total, &before,
+                                        &after);
         __syncwarp();
         if (lane <= kWarps)
             warp_values[lane] = lane < kWarps ? warps.prefix(before) : after;
@@ -142,7 +140,8 @@ lks_status lks_cuda_scan(engine *engine, const scan_task *task)
         const Queue queue(engine);
         const int64_t tiles = lks_divide_up(task->outputs, kWarps * Strip<T>::kSize);
         LookBack<T> look_back;
-        LKS_TRY(look_back.prepare(queue, tiles));
+        if (tiles > 1)
+            LKS_TRY(look_back.prepare(queue, tiles));
         return queue.launch(scan_tiles<Op>, {tiles, kThreads, kWarps * sizeof(Strip<T>)}, *task,
                             look_back);
     });

@@ -10,7 +10,7 @@
 namespace lks
 {
 
-constexpr int kLanes = 32;
+constexpr int kLaneBits = 5, kLanes = 1 << kLaneBits;
 constexpr unsigned kAllLanes = 0xffffffff;
 
 __device__ inline int lane_id()
@@ -23,14 +23,38 @@ __device__ inline int warp_id()
     return threadIdx.x / kLanes;
 }
 
+// Applies a shuffle to each word of a value.
+template <class T, class Shuffle>
+__device__ T shuffle_words(T value, Shuffle shuffle)
+{
+    if constexpr (std::is_arithmetic_v<T>) {
+        return shuffle(value);
+    } else {
+        uint32_t words[sizeof value / 4];
+        memcpy(words, &value, sizeof value);
+#pragma unroll
+        for (uint32_t &word : words)
+            word = shuffle(word);
+        memcpy(&value, words, sizeof value);
+        return value;
+    }
+}
+
+// The node over run(first) ... run(first + N - 1).
+template <class Op, int N, class Run>
+__device__ typename Op::Value node_at(Run run, int first)
+{
+    if constexpr (N == 1)
+        return run(first);
+    else
+        return Op::combine(node_at<Op, N / 2>(run, first), node_at<Op, N / 2>(run, first + N / 2));
+}
+
 // The node over x[0..N), each converted to the operator's type.
 template <class Op, int N, class In>
 __device__ typename Op::Value node_of(const In *x)
 {
-    if constexpr (N == 1)
-        return x[0];
-    else
-        return Op::combine(node_of<Op, N / 2>(x), node_of<Op, N / 2>(x + N / 2));
+    return node_at<Op, N>([x](int i) { return x[i]; }, 0);
 }
 
 // Replaces each of x[0..N) by the prefix in front of it, given that in front of x[0].
@@ -58,7 +82,8 @@ struct LaneTree {
     {
 #pragma unroll
         for (int level = 0; level < kLevels; level++) {
-            sibling[level] = __shfl_xor_sync(kAllLanes, total, 1 << level);
+            sibling[level] = shuffle_words(
+                total, [&](auto word) { return __shfl_xor_sync(kAllLanes, word, 1 << level); });
             total = Op::combine(total, sibling[level]);
         }
     }
@@ -75,7 +100,8 @@ struct LaneTree {
 
     __device__ T prefix_at(T start, int lane) const
     {
-        return __shfl_sync(kAllLanes, prefix(start), lane);
+        return shuffle_words(prefix(start),
+                             [&](auto word) { return __shfl_sync(kAllLanes, word, lane); });
     }
 };
 

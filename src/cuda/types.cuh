@@ -13,6 +13,9 @@ using Word = std::conditional_t<
     WIDTH == 1, uint8_t,
     std::conditional_t<WIDTH == 2, uint16_t, std::conditional_t<WIDTH == 4, uint32_t, uint64_t>>>;
 
+template <int WIDTH>
+using Float = std::conditional_t<WIDTH == 4, float, double>;
+
 template <class T>
 struct Element {
     using elem = T;

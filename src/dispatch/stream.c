@@ -40,10 +40,9 @@ lks_status lks_finish(struct engine *gpu, bool queued)
 static lks_status wait_on(lks_context *context, int device)
 {
     LKS_TRY(lks_enter_gpu(context, &device, false));
+    const lks_status status = lks_finish(context->gpu, true);
+    context->gpu->backend->leave(context->gpu);
     context->queued_on &= ~((uint64_t)1 << device);
-    struct engine *gpu = context->gpu;
-    const lks_status status = context->queued_on ? gpu->backend->wait(gpu) : lks_finish(gpu, true);
-    gpu->backend->leave(gpu);
     return status;
 }
 

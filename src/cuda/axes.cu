@@ -1,0 +1,82 @@
+// Lines go to the kernels of columns if neighbouring lines are nearer in memory than a line's own
+// elements. Others are rows, which are segments of one length.
+#include "cuda/columns.cuh"
+#include "cuda/segments.cuh"
+
+#include <stdlib.h>
+
+using namespace lks;
+
+namespace
+{
+
+// The tile of a band of shorter columns would be nearly empty.
+constexpr int kShortestColumn = 9;
+
+int64_t innermost_step(const lks_array &view)
+{
+    return llabs(view.stride[view.rank - 1]);
+}
+
+bool are_columns(const axes_task &task)
+{
+    const int64_t across = innermost_step(task.in.across);
+    return task.count > 1 && task.length >= kShortestColumn && across > 0 &&
+           across < innermost_step(task.in.along);
+}
+
+Plan plan_for(const axes_task &task, int64_t positions)
+{
+    return plan_of(task.op, lks_type(task.in.across.type), lks_type(task.out.across.type),
+                   positions);
+}
+
+ColumnJob columns_of(const axes_task &task)
+{
+    ColumnJob job = {};
+    job.plan = plan_for(task, task.length);
+    job.exclusive = task.exclusive;
+    job.count = task.count;
+    job.length = task.length;
+    job.in = Source::of(task.in.along, task.op, job.plan);
+    job.out = Target::of(task.out.along);
+    job.in_across = Layout(task.in.across);
+    job.out_across = Layout(task.out.across);
+
+    // A band keeps to the columns that touch, if those fill half its tile.
+    const int64_t touching = task.in.across.shape[task.in.across.rank - 1];
+    job.set_band(lks_min(touching, kLanes));
+    if (2 * task.length <= job.tile_rows())
+        job.set_band(lks_min(task.count, kLanes));
+    return job;
+}
+
+SegmentJob rows_of(const axes_task &task, int64_t length)
+{
+    SegmentJob job = {};
+    job.plan = plan_for(task, task.count * length);
+    job.exclusive = task.exclusive;
+    job.size = task.count * task.length;
+    job.cuts = Cuts::of_rows(task.count, length);
+    job.in = Source::of(task.in.along, task.op, job.plan);
+    job.in.layout.put_outside(task.in.across);
+    job.out = Target::of(task.out.along);
+    job.out.layout.put_outside(task.out.across);
+    return job;
+}
+
+} // namespace
+
+lks_status lks_cuda_reduce_axes(engine *engine, const axes_task *task)
+{
+    const Queue queue(engine);
+    return are_columns(*task) ? reduce_columns(queue, columns_of(*task))
+                              : reduce_segments(queue, rows_of(*task, task->length));
+}
+
+lks_status lks_cuda_scan_axis(engine *engine, const axes_task *task)
+{
+    const Queue queue(engine);
+    return are_columns(*task) ? scan_columns(queue, columns_of(*task))
+                              : scan_segments(queue, rows_of(*task, task->outputs));
+}

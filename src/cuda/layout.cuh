@@ -1,0 +1,135 @@
+// Finding the addresses of logical positions in a strided view.
+#pragma once
+
+#include "core/types.h"
+
+namespace lks
+{
+
+constexpr int kTileSize = 1024;
+
+// A lane's part in a warp's visit to `count` <= kTileSize positions from `first` on: numbers
+// `start`, `start + step` and so on among them.
+struct Sweep {
+    int64_t first;
+    int count, start, step;
+};
+
+// The axes run from the innermost outward, and strides count bytes.
+class Layout
+{
+public:
+    Layout() = default;
+
+    explicit Layout(const lks_array &view) { put_outside(view); }
+
+    // Gives the layout more axes, in front of those that it has.
+    void put_outside(const lks_array &view)
+    {
+        for (int axis = view.rank - 1; axis >= 0; axis--) {
+            const int64_t extent = view.shape[axis];
+            if (extent <= 1)
+                continue;
+            const int64_t bytes = view.stride[axis] * lks_width(view.type);
+            if (rank > 0 && bytes == shape[rank - 1] * stride[rank - 1]) {
+                shape[rank - 1] *= extent;
+            } else {
+                shape[rank] = extent;
+                stride[rank++] = bytes;
+            }
+        }
+        for (int axis = 0; axis < kCarries && axis < rank - 1; axis++) {
+            reciprocal[axis] = lks_divide_up(int64_t(1) << 32, lks_min(shape[axis], kReach));
+            jump[axis] = stride[axis + 1] - shape[axis] * stride[axis];
+        }
+    }
+
+    __host__ __device__ bool is_contiguous(int width) const
+    {
+        return rank == 0 || (rank == 1 && stride[0] == width);
+    }
+
+    __device__ int64_t offset_of(int64_t position) const
+    {
+        int64_t offset = 0;
+        int axis = 0;
+#pragma unroll 1
+        for (; axis < rank - 1; axis++)
+            offset += peel(&position, axis) * stride[axis];
+        return offset + position * stride[axis];
+    }
+
+    // Calls f(offset, number) for each position of the sweep. Only the first position costs
+    // divisions: from there, an offset follows from the carries out of the innermost axes, and
+    // those are quotients of small numbers.
+    template <class F>
+    __device__ void visit(Sweep sweep, F f) const
+    {
+        unsigned index[kCarries] = {};
+        int64_t rest = sweep.first, origin = 0;
+        unsigned carry = sweep.count - 1;
+        bool straight = true, near = true;
+#pragma unroll 1
+        for (int axis = 0; axis < rank - 1; axis++) {
+            const int64_t at = peel(&rest, axis);
+            origin += at * stride[axis];
+            if (axis == kCarries)
+                near = at + carry < shape[axis];
+            if (axis >= kCarries)
+                continue;
+            // Of a long axis, only the distance to its end matters.
+            const unsigned shortened = lks_max(0, at - lks_max(0, shape[axis] - kReach));
+#pragma unroll
+            for (int known = 0; known < kCarries; known++)
+                if (known == axis)
+                    index[known] = shortened;
+            carry = __umulhi(shortened + carry, reciprocal[axis]);
+            straight = straight && carry == 0;
+        }
+        origin += rest * stride[rank > 0 ? rank - 1 : 0];
+
+        const int64_t step = stride[0];
+        if (straight) {
+#pragma unroll 8
+            for (int i = sweep.start; i < sweep.count; i += sweep.step)
+                f(origin + i * step, i);
+        } else if (near) {
+            const uint32_t reciprocals[kCarries] = {reciprocal[0], reciprocal[1], reciprocal[2]};
+            const int64_t jumps[kCarries] = {jump[0], jump[1], jump[2]};
+#pragma unroll 4
+            for (int i = sweep.start; i < sweep.count; i += sweep.step) {
+                int64_t offset = origin + unsigned(i) * step;
+                carry = i;
+#pragma unroll
+                for (int axis = 0; axis < kCarries; axis++) {
+                    carry = __umulhi(index[axis] + carry, reciprocals[axis]);
+                    offset += carry * jumps[axis];
+                }
+                f(offset, i);
+            }
+        } else {
+#pragma unroll 1
+            for (int i = sweep.start; i < sweep.count; i += sweep.step)
+                f(offset_of(sweep.first + i), i);
+        }
+    }
+
+private:
+    static constexpr int kCarries = 3, kReach = 2 * kTileSize;
+
+    // Takes the index along an axis off a position.
+    __device__ int64_t peel(int64_t *position, int axis) const
+    {
+        const int64_t outer = uint64_t(*position) / uint64_t(shape[axis]);
+        const int64_t index = *position - outer * shape[axis];
+        *position = outer;
+        return index;
+    }
+
+    int rank = 0;
+    uint32_t reciprocal[kCarries] = {}; // 2^32 over the extent or kReach; 0 for the outermost axis
+    int64_t jump[kCarries] = {};        // what a carry out of the axis adds to an offset
+    int64_t shape[LKS_MAX_RANK] = {}, stride[LKS_MAX_RANK] = {};
+};
+
+} // namespace lks

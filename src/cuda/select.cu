@@ -1,0 +1,153 @@
+// Select and nonzero, in one pass. A lane turns 32 entries of the mask into bits. While look-back
+// finds how many earlier blocks have kept, each warp closes the gaps in its tile.
+#include "cuda/look_back.cuh"
+#include "cuda/memory.cuh"
+#include "cuda/tile.cuh"
+
+using namespace lks;
+
+namespace
+{
+
+template <class W>
+constexpr int kWarps = sizeof(W) == 4 ? 8 : 4;
+
+struct SelectJob {
+    int64_t n, capacity;
+    bool positions;
+    Source mask, in;
+    Target out;
+    int64_t *found;
+};
+
+// Bit j tells whether byte j is nonzero.
+__device__ unsigned nonzero_bytes(const Vector<uint32_t> &vector)
+{
+    unsigned bits = 0;
+#pragma unroll
+    for (int k = 0; k < 4; k++) {
+        const uint32_t word = vector.at[k];
+        const uint32_t tops = (((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;
+        bits |= tops * 0x00204081 >> 28 << 4 * k;
+    }
+    return bits;
+}
+
+// The bits of this lane's row of the mask. The tile's elements are then on their way.
+template <class W>
+__device__ unsigned start_tile(const SelectJob &job, Tile<W> &tile, int64_t first, int count)
+{
+    const char *const bytes = job.mask.data + first + lane_id() * kLanes;
+    const bool direct = count == kTileSize && job.mask.coding.width == 1 &&
+                        job.mask.layout.is_contiguous(1) && is_vector_aligned(job.mask.data);
+    Vector<uint32_t> low, high;
+    unsigned bits = 0;
+    if (direct) {
+        low = load_vector(reinterpret_cast<const uint32_t *>(bytes));
+        high = load_vector(reinterpret_cast<const uint32_t *>(bytes + sizeof low));
+    } else {
+        job.mask.request(tile, first, count);
+        Source::wait();
+        const W significant = job.mask.coding.significant;
+#pragma unroll
+        for (int j = 0; j < kLanes; j++)
+            bits |= unsigned((tile.own_row()[j] & significant) != 0) << j;
+        const int own = count - lane_id() * kLanes;
+        bits = own >= kLanes ? bits : own > 0 ? bits & ((1U << own) - 1) : 0;
+    }
+    if (!job.positions)
+        job.in.request(tile, first, count);
+    return direct ? nonzero_bytes(low) | nonzero_bytes(high) << 16 : bits;
+}
+
+// Moves what is kept to the front of the tile's words: elements, or their places in the tile.
+template <class W>
+__device__ void close_gaps(const SelectJob &job, Tile<W> &tile, unsigned bits, int kept_before)
+{
+    W row[kLanes];
+    Source::wait();
+#pragma unroll
+    for (int j = 0; j < kLanes; j++)
+        row[j] = job.positions ? lane_id() * kLanes + j : tile.own_row()[j];
+    __syncwarp();
+    W *next = tile.words + kept_before;
+#pragma unroll
+    for (int j = 0; j < kLanes; j++)
+        if (bits >> j & 1)
+            *next++ = row[j];
+    __syncwarp();
+}
+
+template <class W, class Count>
+__global__ __launch_bounds__(kWarps<W> *kLanes,
+                             5) void select_tiles(const __grid_constant__ SelectJob job,
+                                                  LookBack<Count> look_back)
+{
+    using Sum = Operator<Count, LKS_SUM>;
+    using SmallSum = Operator<uint32_t, LKS_SUM>;
+    __shared__ Tile<W> tiles[kWarps<W>];
+    __shared__ Count warp_counts[kWarps<W>]; // and later their prefixes
+    Tile<W> &tile = tiles[warp_id()];
+    const unsigned ticket = look_back.take_ticket();
+    const int64_t first = (int64_t(ticket) * kWarps<W> + warp_id()) * kTileSize;
+    const unsigned bits =
+        start_tile(job, tile, first, lks_max(0, lks_min(job.n - first, kTileSize)));
+
+    const LaneTree<SmallSum> lanes(__popc(bits));
+    if (lane_id() == 0)
+        warp_counts[warp_id()] = lanes.total;
+    __syncthreads();
+    if (warp_id() == 0) {
+        const LaneTree<Sum, kWarps<W>> warps(warp_counts[lane_id() % kWarps<W>]);
+        const bool is_last = ticket == gridDim.x - 1;
+        Count before, after;
+        look_back.template exchange<Sum>({ticket, 0, is_last}, warps.total, &before, &after);
+        __syncwarp();
+        if (lane_id() < kWarps<W>)
+            warp_counts[lane_id()] = warps.prefix(before);
+        if (is_last && job.found && lane_id() == 0)
+            *job.found = after;
+    }
+    close_gaps(job, tile, bits, lanes.prefix(0));
+    __syncthreads();
+
+    // Rows of stores start at multiples of 32 outputs.
+    const int64_t start = warp_counts[warp_id()];
+    const int count = lks_max(0, lks_min(job.capacity - start, lanes.total));
+    const uint64_t origin = job.positions ? first : 0;
+    with_narrower<uint64_t>(job.out.width, [&](auto raw) {
+        using Raw = decltype(raw);
+        Raw *const out = reinterpret_cast<Raw *>(job.out.data) + start;
+#pragma unroll 4
+        for (int i = lane_id() - int(start % kLanes); i < count; i += kLanes)
+            if (i >= 0)
+                __stcs(out + i, Raw(origin + tile.words[i]));
+    });
+}
+
+} // namespace
+
+lks_status lks_cuda_select(engine *engine, const select_task *task)
+{
+    const Queue queue(engine);
+    const bool wide = lks_width(task->mask.type) == 8 || (!task->positions && task->width == 8);
+    const Plan plan = {LKS_SUM, false, wide};
+    SelectJob job = {task->n, task->capacity, task->positions, {}, {}, {}, task->found};
+    job.mask = Source::of(task->mask, LKS_COUNT_NONZERO, plan);
+    if (!task->positions)
+        job.in = Source::of(task->in, LKS_SUM, plan);
+    job.out = {static_cast<char *>(task->out), {}, task->width};
+
+    return with_flag(wide, [&](auto wide_words) {
+        return with_flag(task->n > UINT32_MAX, [&](auto many) {
+            using W = Word<wide_words ? 8 : 4>;
+            using Count = Word<many ? 8 : 4>;
+            const int64_t blocks = lks_divide_up(lks_max(task->n, 1), kWarps<W> * kTileSize);
+            LookBack<Count> look_back;
+            if (blocks > 1)
+                LKS_TRY(look_back.prepare(queue, blocks));
+            return queue.launch(select_tiles<W, Count>, {blocks, kWarps<W> * kLanes}, job,
+                                look_back);
+        });
+    });
+}
