@@ -21,6 +21,7 @@ private_include = include_directories('include', 'src')
 
 subdir('src')
 subdir('tools')
+subdir('examples')
 subdir('tests')
 if get_option('bench')
   subdir('bench')

@@ -26,6 +26,7 @@ void enter_scratch(void)
 {
     make_absolute("LOCKSTEP_TEST_COMMAND");
     make_absolute("LOCKSTEP_TEST_FAULTY_COMMAND");
+    make_absolute("LOCKSTEP_TEST_EXAMPLES");
     make_absolute("LOCKSTEP_TEST_DATA");
 
     const char *folder = getenv("TMPDIR");
@@ -54,6 +55,12 @@ void leave_scratch(void)
 void require_faulty_command(void)
 {
     require_path("LOCKSTEP_TEST_FAULTY_COMMAND");
+}
+
+void enter_data(const char *folder)
+{
+    if (chdir(require_path("LOCKSTEP_TEST_DATA")) != 0 || chdir(folder) != 0)
+        cr_skip_test("LOCKSTEP_TEST_DATA has no folder %s", folder);
 }
 
 /* Reads as much of a file as fits, and closes it. */

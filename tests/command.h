@@ -20,6 +20,9 @@ void leave_scratch(void);
  * Skips the test unless LOCKSTEP_TEST_FAULTY_COMMAND names that program. */
 void require_faulty_command(void);
 
+/* Moves to a folder of the real data, or skips the test if there is none. */
+void enter_data(const char *folder);
+
 struct outcome {
     int code; /* the exit code, or 128 plus a signal */
     char out[1 << 14], err[1 << 14];

@@ -13,11 +13,14 @@ static int occurrences(const char *text, const char *words)
     return count;
 }
 
-/* At --size 100003, worked out from the contract in NumPy. Users compare digests between machines
+/* At --size 100003, worked out from the contract in Python. Users compare digests between machines
  * and releases, so these may never change. */
 static const char *const digests[] = {
-    "29adf3855edd1acd", "ace0cfef3600407c", "5a81a8dab9ea82ce",
-    "901a7ec2ead624fd", "1dcc8adf7a2a2091",
+    "29adf3855edd1acd", "cbe3638146920c95", "7ae9de7e8b9d46fc", "082f8dc64120c701",
+    "fb969ceaebe050cb", "c15c015eb90f3429", "def181bac1e372ba", "e1d380dccf6fa577",
+    "ace0cfef3600407c", "43953fa2fb4ca20a", "75ad12a515b4b189", "bdfa36f83c770542",
+    "fdeb60579c0f1365", "abf330bae9873b82", "5a81a8dab9ea82ce", "901a7ec2ead624fd",
+    "1dcc8adf7a2a2091",
 };
 
 static void expect_pass(const struct outcome *got, int backends)
@@ -60,12 +63,12 @@ Test(command_check, fails_on_any_fault)
     static const struct fault {
         const char *name, *row, *summary, *message;
     } faults[] = {
-        {"flip", "MISMATCH", "FAIL: 4 identical, 1 different, 0 in", "element 1000 is"},
-        {"idle", "MISMATCH", "FAIL: 4 identical, 1 different, 0 in", "element 0 is"},
-        {"idle-everywhere", "MISMATCH", "FAIL: 4 identical, 1 different, 0 in", "element 0 is"},
-        {"digest", "MISMATCH", "FAIL: 0 identical, 5 different, 0 in", "digest differs"},
-        {"refusal", "ERROR", "FAIL: 4 identical, 0 different, 1 in", "scan on "},
-        {"refusal-everywhere", "ERROR", "FAIL: 4 identical, 0 different, 1 in", "scan on "},
+        {"flip", "MISMATCH", "FAIL: 16 identical, 1 different, 0 in", "element 1000 is"},
+        {"idle", "MISMATCH", "FAIL: 16 identical, 1 different, 0 in", "element 0 is"},
+        {"idle-everywhere", "MISMATCH", "FAIL: 16 identical, 1 different, 0 in", "element 0 is"},
+        {"digest", "MISMATCH", "FAIL: 0 identical, 17 different, 0 in", "digest differs"},
+        {"refusal", "ERROR", "FAIL: 16 identical, 0 different, 1 in", "scan on "},
+        {"refusal-everywhere", "ERROR", "FAIL: 16 identical, 0 different, 1 in", "scan on "},
     };
     require_faulty_command();
     cr_expect(shell("faulty none check --size 1001 --backend cpu")->code == 0);

@@ -1,14 +1,6 @@
 /* Known answers on real files, which MATLAB, SciPy, old NumPy and others wrote. */
 #include "command.h"
 
-#include <unistd.h>
-
-static void enter_data(void)
-{
-    if (chdir(require_path("LOCKSTEP_TEST_DATA")) != 0 || chdir("npy") != 0)
-        cr_skip_test("LOCKSTEP_TEST_DATA has no folder npy");
-}
-
 COMMAND_SUITE(command_data);
 
 Test(command_data, gives_the_known_answers)
@@ -29,15 +21,50 @@ Test(command_data, gives_the_known_answers)
         /* The photograph's largest value first comes at the logical position 138515. */
         {"lockstep scan --op max matlab_photo_u1.npy | grep -n -x 231 | sed -n 1p", "138516:231\n"},
         {"lockstep split --bits 11 --positions ecg_u2.npy | tail -n 1", "15306\n"},
+        {"lockstep reduce --op argmax ecg_u2.npy", "15306\n"},
+        {"lockstep reduce --op argmax matlab_photo_u1.npy", "138515\n"},
+        {"lockstep reduce --op argmax fortran_breitwigner.npy", "3210\n"},
+        {"lockstep reduce --op argmax empty_1d.npy", "-1\n"},
+        {"lockstep reduce --op count bool_3d.npy", "25\n"},
+        {"lockstep nonzero bool_3d.npy | wc -l", "25\n"},
+        {"lockstep reduce --axis 0 matlab_photo_u1.npy -o - | lockstep reduce -", "46802357\n"},
+        {"lockstep scan --axis 0 matlab_photo_u1.npy -o - | lockstep reduce --op max --axis 0 - -o "
+         "- | "
+         "lockstep reduce -",
+         "46802357\n"},
     };
-    enter_data();
+    enter_data("npy");
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        expect_output(cases[i][0], cases[i][1]);
+}
+
+#define EVENTS " --offsets cms_muon_offsets.npy "
+
+Test(command_data, gives_the_known_answers_on_jagged_events)
+{
+    static const char *const cases[][2] = {
+        {"lockstep reduce cms_muon_counts.npy", "2372\n"},
+        {"lockstep reduce --op exact --widen cms_muon_pt.npy", "44958.01849317551\n"},
+        {"lockstep reduce --op argmax cms_muon_pt.npy", "2107\n"},
+        /* No charge is 0, so this counts each event's muons. */
+        {"lockstep reduce --op count" EVENTS
+         "cms_muon_charge.npy -o - | lockstep histogram - | xargs",
+         "23 105 554 192 78 36 5 3 1 1 1 0 0 1\n"},
+        {"lockstep reduce --op argmax" EVENTS "cms_muon_pt.npy | grep -c -x -e -1", "23\n"},
+        {"lockstep nonzero cms_muon_counts.npy | wc -l", "977\n"},
+        {"{ lockstep reduce" EVENTS "cms_muon_charge.npy; lockstep reduce --op count" EVENTS
+         "cms_muon_charge.npy; } | "
+         "awk '{ x[NR] = $1 } NR > 1000 { n += $1 == 2 && x[NR - 1000] == 0 } END { print n }'",
+         "415\n"},
+    };
+    enter_data("jagged");
     for (int i = 0; i < COUNT_OF(cases); i++)
         expect_output(cases[i][0], cases[i][1]);
 }
 
 Test(command_data, names_an_unsupported_dtype)
 {
-    enter_data();
+    enter_data("npy");
     expect_error("lockstep --backend cpu reduce unsupported/complex64.npy", 1, "'<c8' (complex");
     expect_error("lockstep --backend cpu reduce unsupported/py2_object.npy", 1, "'|O8' (pickled");
 }

@@ -12,6 +12,51 @@ Test(command_primitives, reduce_takes_every_operator)
                   "23\n-1008\n-2\n12\n4\n-1\n-13\n");
 }
 
+Test(command_primitives, reduce_locates_counts_and_tests)
+{
+    /* In logical order: 0, 7, -2, 7, -2, -0. */
+    SAVE_BY_COLUMN("x.npy", "f4", "(2, 3)", float, 0, 7, 7, -2, -2, -0.0F);
+    expect_output("for op in argmin argmax count any all; do lockstep reduce --op $op x.npy; done",
+                  "2\n1\n4\n1\n0\n");
+    expect_output("lockstep reduce --op any x.npy -o b && lockstep reduce --op count x.npy -o c",
+                  "");
+    EXPECT_NPY("b", "|b1", "()", uint8_t, 1);
+    EXPECT_NPY("c", "<i8", "()", int64_t, 4);
+}
+
+Test(command_primitives, reduce_sums_exactly)
+{
+    SAVE("d.npy", "f8", "(3,)", double, 1e308, 1e308, -1e308);
+    SAVE("f.npy", "f4", "(3,)", float, 0x1p24F, 1, 0x1p-40F);
+    SAVE("i.npy", "i1", "(2,)", int8_t, 100, 100);
+    expect_output("for x in d f i; do lockstep reduce --op exact $x.npy; done",
+                  "1e+308\n16777218\n200\n");
+    expect_output("lockstep reduce --op exact --widen f.npy", "16777217\n");
+
+    const int64_t words[2][LKS_PARTIAL_WORDS] = {{[33] = 262144}, {[33] = 3 * 262144}};
+    SAVE("x.npy", "f4", "(2, 2)", float, 0.25F, 0.75F, 1, 2);
+    SAVE("first.npy", "i8", "(3,)", int64_t, 0, 2, 4);
+    SAVE("one.npy", "f8", "()", double, 1);
+    expect_output("lockstep reduce --op partial one.npy -o flat && "
+                  "lockstep reduce --op partial --axis 1 x.npy -o rows && "
+                  "lockstep reduce --op partial --offsets first.npy x.npy -o segments",
+                  "");
+    expect_npy("flat", "<i8", "(72,)", words[0], sizeof words[0]);
+    expect_npy("rows", "<i8", "(2, 72)", words, sizeof words);
+    expect_npy("segments", "<i8", "(2, 72)", words, sizeof words);
+}
+
+Test(command_primitives, nonzero_gives_logical_positions)
+{
+    SAVE_BY_COLUMN("x.npy", "f8", "(2, 3)", double, 0, 5, NAN, -0.0, 0, 1e-320);
+    expect_output("lockstep nonzero x.npy", "1\n3\n5\n");
+    SAVE("none.npy", "b1", "(2,)", uint8_t, 0, 0);
+    SAVE("scalar.npy", "i2", "()", int16_t, -1);
+    expect_output("lockstep nonzero none.npy -o n && lockstep nonzero scalar.npy -o s", "");
+    expect_npy("n", "<i8", "(0,)", "", 0);
+    EXPECT_NPY("s", "<i8", "(1,)", int64_t, 0);
+}
+
 Test(command_primitives, sums_widen_as_in_numpy)
 {
     SAVE("signed.npy", "i1", "(3,)", int8_t, -128, -128, -1);
@@ -146,6 +191,7 @@ Test(command_operands, a_refusal_names_the_file_and_the_cause)
 
     static const char *const cases[][2] = {
         {"lockstep reduce --op xor f.npy", "--op xor needs integers, but f.npy holds float32"},
+        {"lockstep reduce --op partial i.npy", "--op partial needs floats, but i.npy holds int8"},
         {"lockstep histogram i.npy", "i.npy holds -3"},
         {"lockstep histogram large.npy", "large.npy holds 18446744073709551615"},
         {"lockstep histogram d.npy", "too narrow"},

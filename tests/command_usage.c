@@ -10,7 +10,8 @@ Test(command_usage, help_covers_every_command_and_its_options)
     static const char *const commands[][2] = {
         {"info", "--backend NAME"}, {"check", "--size N"},          {"reduce", "--op OP"},
         {"scan", "--exclusive"},    {"histogram", "--range LO HI"}, {"split", "--first-bit N"},
-        {"matmul", "-o, --output"},
+        {"matmul", "-o, --output"}, {"nonzero", "-o, --output"},    {"reduce", "--axis A,B,..."},
+        {"scan", "--offsets FILE"},
     };
     const struct outcome overview = *shell("lockstep --help");
     cr_expect(overview.code == 0 && !overview.err[0]);
@@ -59,6 +60,16 @@ Test(command_usage, bad_usage_exits_with_2_before_any_file_is_read)
         {"lockstep scan x -o --exclusive", "--output needs a value"},
         {"lockstep scan x -o ''", "--output needs a value"},
         {"lockstep reduce --op mean x", "sum, prod, min, max, and, or, xor, not 'mean'"},
+        {"lockstep scan --op argmax x", "one of sum, prod, min, max, and, or, xor, not 'argmax'"},
+        {"lockstep reduce --axis 8 x", "--axis takes a whole number from -8 to 7, not '8'"},
+        {"lockstep reduce --axis 0,rows x", "not 'rows'"},
+        {"lockstep reduce --axis 0, x", "not ''"},
+        {"lockstep reduce --axis 0,1,2,3,4,5,6,7,0 x", "at most 8 numbers"},
+        {"lockstep scan --axis 0,1 x", "at most 1 number"},
+        {"lockstep scan --axis 0 --axis 1 x", "at most 1 number"},
+        {"lockstep reduce --axis 0 --offsets o x", "give --axis or --offsets, not both"},
+        {"lockstep scan --offsets o --axis 0 x", "give --axis or --offsets, not both"},
+        {"lockstep nonzero --axis 0 x", "nonzero has no option '--axis'"},
         {"lockstep scan --exclusive=no x", "--exclusive takes no value"},
         {"lockstep --threads -1 info", "from 0 to 4096, not '-1'"},
         {"lockstep --threads 2x info", "not '2x'"},

@@ -1,6 +1,7 @@
 /* lockstep check: every backend solves the same problems, and must give the bits of the reference,
  * which is the portable CPU code on one thread. */
 #include "command.h"
+#include "inputs.h"
 #include "message.h"
 #include "number.h"
 #include "trial.h"
@@ -16,7 +17,7 @@ static struct option size_option = {
     .placeholder = "N",
     .help = "the elements in an input; 30000001 by default",
     .least = 1,
-    .most = UINT32_MAX, /* the split's offsets have 32 bits */
+    .most = UINT32_MAX, /* offsets and indices have 32 bits */
     .integer = 30000001,
 };
 
@@ -92,20 +93,22 @@ static void check_workload(struct check *check, const struct workload *workload)
 {
     const struct problem problem = workload->pose(size_option.integer);
     const struct dtype *dtype = dtype_of(problem.out_type);
-    struct array input = {0};
-    struct trial reference = {.workload = workload, .problem = &problem, .input = &input};
+    struct array input = {0}, guide = {0};
+    struct trial reference = {
+        .workload = workload, .problem = &problem, .input = &input, .guide = &guide};
     struct trial trial = reference;
     reference.poison = 0x5a; /* they differ, so that what no backend writes is a mismatch too */
     trial.poison = 0xa5;
 
     printf("\n%s: %s\n", workload->primitive, problem.description);
-    if (create_input(&problem, &input) &&
+    if (create_inputs(&problem, &input, &guide) &&
         array_create_vector(&reference.output, dtype, problem.out_count) &&
         array_create_vector(&trial.output, dtype, problem.out_count))
         compare_backends(check, &reference, &trial);
     else
         check->errors++;
     array_free(&input);
+    array_free(&guide);
     array_free(&reference.output);
     array_free(&trial.output);
 }
@@ -113,8 +116,8 @@ static void check_workload(struct check *check, const struct workload *workload)
 static bool run_table(struct check *check)
 {
     printf(COLUMNS "%14s\n", "backend", "threads", "digest", "agreement", "throughput");
-    for (int i = 0; i < WORKLOADS; i++)
-        check_workload(check, &workloads[i]);
+    for (const struct workload *workload = workloads; workload->primitive; workload++)
+        check_workload(check, workload);
 
     putchar('\n');
     for (const struct backend *backend = check->backends; backend < check->backends + check->count;
@@ -172,7 +175,7 @@ static int run_check(void)
 
 const struct command check_command = {
     .name = "check",
-    .summary = "Run the five primitives on every backend, and compare their bits",
+    .summary = "Run the primitives on every backend, and compare their bits",
     .details = "Each backend, or only the one in --backend, is compared with the portable CPU\n"
                "code on one thread. The inputs are the same on every machine, so the digests\n"
                "must be too. The exit code is 1 after any mismatch or error.",

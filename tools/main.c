@@ -11,7 +11,7 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &info_command,      &check_command, &reduce_command, &scan_command,
+    &info_command,      &check_command, &reduce_command, &scan_command, &nonzero_command,
     &histogram_command, &split_command, &matmul_command, NULL,
 };
 

@@ -1,8 +1,11 @@
-lockstep_command = executable('lockstep',
+# The examples read their data with these too.
+npy_reader_sources = files('array.c', 'dtype.c', 'message.c', 'npy_header.c', 'npy_read.c')
+
+lockstep_command = executable('lockstep', npy_reader_sources,
   files(
-    'array.c', 'backends.c', 'check.c', 'dtype.c', 'help.c', 'histogram.c', 'info.c', 'main.c',
-    'matmul.c', 'message.c', 'npy_header.c', 'npy_read.c', 'npy_write.c', 'number.c', 'options.c',
-    'reduce.c', 'replace.c', 'results.c', 'split.c', 'trial.c', 'workloads.c',
+    'backends.c', 'check.c', 'help.c', 'histogram.c', 'info.c', 'inputs.c', 'main.c', 'matmul.c',
+    'nonzero.c', 'npy_write.c', 'number.c', 'options.c', 'parts.c', 'reduce.c', 'replace.c',
+    'results.c', 'split.c', 'trial.c', 'workloads.c',
   ),
   c_args: '-DLOCKSTEP_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [lockstep_dep, math_dep],

@@ -34,15 +34,32 @@ static const char *next_value(char ***words)
     return **words && strncmp(**words, "--", 2) != 0 ? *(*words)++ : NULL;
 }
 
-static bool parse_integer(struct option *option)
+static bool parse_integer(const struct option *option, const char *text, size_t length,
+                          int64_t *integer)
 {
     char *end;
     errno = 0;
-    option->integer = strtoll(option->text, &end, 10);
-    return (errno == 0 && *end == 0 && option->integer >= option->least &&
-            option->integer <= option->most) ||
-           FAIL("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", option->name,
-                option->least, option->most, option->text);
+    *integer = strtoll(text, &end, 10);
+    return (errno == 0 && length > 0 && end == text + length && *integer >= option->least &&
+            *integer <= option->most) ||
+           FAIL("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%.*s'",
+                option->name, option->least, option->most, (int)length, text);
+}
+
+/* Takes "A,B,...". */
+static bool parse_integers(struct option *option)
+{
+    for (const char *text = option->text;; text++) {
+        const size_t length = strcspn(text, ",");
+        if (option->length == option->longest)
+            return FAIL("--%s takes at most %d number%s here", option->name, option->longest,
+                        option->longest > 1 ? "s" : "");
+        if (!parse_integer(option, text, length, &option->integers[option->length++]))
+            return false;
+        text += length;
+        if (!*text)
+            return true;
+    }
 }
 
 static bool parse_choice(struct option *option)
@@ -94,7 +111,9 @@ bool option_parse(struct option *option, char ***words)
     if (!option->text || !*option->text)
         return FAIL("--%s needs a value: %s", option->name, option->placeholder);
     switch (option->takes) {
-    case INTEGER: return parse_integer(option);
+    case INTEGER:
+        return parse_integer(option, option->text, strlen(option->text), &option->integer);
+    case INTEGERS: return parse_integers(option);
     case CHOICE: return parse_choice(option);
     case INTERVAL: return parse_interval(option, words);
     default: return true;

@@ -2,8 +2,9 @@
 #ifndef TOOLS_OPTIONS_H
 #define TOOLS_OPTIONS_H
 
+#include <lockstep/lockstep.h>
+
 #include <stdbool.h>
-#include <stdint.h>
 
 struct choice {
     const char *name;
@@ -13,9 +14,10 @@ struct choice {
 struct option {
     const char *name; /* without the dashes */
     char letter;      /* the short form, or 0 */
-    enum { FLAG, TEXT, INTEGER, CHOICE, INTERVAL } takes;
+    enum { FLAG, TEXT, INTEGER, INTEGERS, CHOICE, INTERVAL } takes;
     const char *placeholder, *help;
-    int64_t least, most;          /* of an INTEGER */
+    int64_t least, most;          /* of an INTEGER, or each of the INTEGERS */
+    int longest;                  /* how many INTEGERS there may be */
     const struct choice *choices; /* of a CHOICE; a NULL name ends them */
     const struct option *excludes;
 
@@ -23,6 +25,8 @@ struct option {
     const char *text; /* the value as it was typed */
     int64_t integer;  /* of an INTEGER or a CHOICE; the default until one is given */
     double lo, hi;    /* of an INTERVAL */
+    int length;       /* of the INTEGERS, to which a repeated option adds */
+    int64_t integers[LKS_MAX_RANK];
 };
 
 /* Lists of options end with NULL. */

@@ -23,14 +23,14 @@ static int compare_times(const void *left, const void *right)
 }
 
 /* The context waits for each call, so the host's clock times a GPU too. */
-static lks_status measure(struct trial *trial, const struct backend *backend, lks_array in,
-                          lks_array out)
+static lks_status measure(struct trial *trial, const struct backend *backend,
+                          const struct call *call)
 {
     double times[1 + MAX_CALLS], spent = 0;
     int calls = 0;
     for (; calls <= MAX_CALLS && spent < time_limit; calls++) {
         const double start = now();
-        const lks_status status = trial->workload->solve(backend->context, trial->problem, in, out);
+        const lks_status status = trial->workload->solve(call);
         if (status != LKS_OK)
             return status;
         times[calls] = now() - start;
@@ -57,16 +57,18 @@ static lks_status upload(lks_context *context, const struct array *array, lks_ar
 bool trial_run(struct trial *trial, const struct backend *backend)
 {
     lks_context *context = backend->context;
-    lks_array in = LKS_NONE, out = LKS_NONE;
+    struct call call = {.context = context, .problem = trial->problem};
     memset(trial->output.view.data, trial->poison, array_bytes(&trial->output));
 
-    bool ok = upload(context, trial->input, &in) == LKS_OK &&
-              upload(context, &trial->output, &out) == LKS_OK &&
-              measure(trial, backend, in, out) == LKS_OK &&
-              lks_digest(context, out, LKS_NONE, LKS_SCALAR(&trial->digest)) == LKS_OK &&
-              lks_copy(context, out, trial->output.view) == LKS_OK;
+    bool ok = upload(context, trial->input, &call.in) == LKS_OK &&
+              upload(context, trial->guide, &call.guide) == LKS_OK &&
+              upload(context, &trial->output, &call.out) == LKS_OK &&
+              measure(trial, backend, &call) == LKS_OK &&
+              lks_digest(context, call.out, LKS_NONE, LKS_SCALAR(&trial->digest)) == LKS_OK &&
+              lks_copy(context, call.out, trial->output.view) == LKS_OK;
     if (!ok)
         report("%s on %s: %s", trial->workload->primitive, backend->name, library_error());
-    ok = succeeded(lks_free(context, in.data)) && ok;
-    return succeeded(lks_free(context, out.data)) && ok;
+    ok = succeeded(lks_free(context, call.in.data)) && ok;
+    ok = succeeded(lks_free(context, call.guide.data)) && ok;
+    return succeeded(lks_free(context, call.out.data)) && ok;
 }

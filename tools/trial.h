@@ -8,7 +8,7 @@
 struct trial {
     const struct workload *workload;
     const struct problem *problem;
-    const struct array *input;
+    const struct array *input, *guide;
     unsigned char poison; /* fills the output first, to expose what a backend leaves unwritten */
 
     struct array output;

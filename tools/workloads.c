@@ -1,9 +1,17 @@
 #include "workloads.h"
 
+#include "inputs.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { BINS = 256, DIGIT_BITS = 8, OFFSETS = (1 << DIGIT_BITS) + 1, WIDE_SPREAD = 31 };
+enum {
+    BINS = 256,
+    DIGIT_BITS = 8,
+    OFFSETS = (1 << DIGIT_BITS) + 1,
+    WIDE_SPREAD = 31,
+    COLUMNS = 1001,
+};
 
 /* A problem on `size` elements whose speed is that of memory. */
 static struct problem streaming(const char *what, int64_t size, lks_type in_type, lks_type out_type,
@@ -24,6 +32,14 @@ static struct problem streaming(const char *what, int64_t size, lks_type in_type
     return problem;
 }
 
+static struct problem guided(struct problem problem, enum guide guide, int64_t count)
+{
+    problem.guide = guide;
+    problem.guide_count = count;
+    problem.work += (double)(count * lks_type_size(guide_type(guide)));
+    return problem;
+}
+
 static lks_array part(lks_array vector, int64_t start, int64_t count)
 {
     return lks_slice(vector, 0, start, start + count, 1);
@@ -34,10 +50,9 @@ static struct problem pose_reduce(int64_t size)
     return streaming("the sum of", size, LKS_F32, LKS_F32, 1);
 }
 
-static lks_status solve_reduce(lks_context *context, const struct problem *problem, lks_array in,
-                               lks_array out)
+static lks_status solve_reduce(const struct call *call)
 {
-    return lks_reduce(context, LKS_SUM, in, lks_scalar(out.data, problem->out_type));
+    return lks_reduce(call->context, LKS_SUM, call->in, call->out);
 }
 
 static struct problem pose_scan(int64_t size)
@@ -45,11 +60,9 @@ static struct problem pose_scan(int64_t size)
     return streaming("the running sums of", size, LKS_F32, LKS_F32, size);
 }
 
-static lks_status solve_scan(lks_context *context, const struct problem *problem, lks_array in,
-                             lks_array out)
+static lks_status solve_scan(const struct call *call)
 {
-    (void)problem;
-    return lks_scan(context, LKS_SUM, LKS_INCLUSIVE, in, out);
+    return lks_scan(call->context, LKS_SUM, LKS_INCLUSIVE, call->in, call->out);
 }
 
 static struct problem pose_histogram(int64_t size)
@@ -60,11 +73,9 @@ static struct problem pose_histogram(int64_t size)
 }
 
 /* The edges are inexact in binary, and some samples lie outside them. */
-static lks_status solve_histogram(lks_context *context, const struct problem *problem, lks_array in,
-                                  lks_array out)
+static lks_status solve_histogram(const struct call *call)
 {
-    (void)problem;
-    return lks_histogram(context, in, LKS_NONE, -0.97, 0.99, out);
+    return lks_histogram(call->context, call->in, LKS_NONE, -0.97, 0.99, call->out);
 }
 
 static struct problem pose_split(int64_t size)
@@ -72,11 +83,11 @@ static struct problem pose_split(int64_t size)
     return streaming("an 8-bit digit of", size, LKS_U32, LKS_U32, size + OFFSETS);
 }
 
-static lks_status solve_split(lks_context *context, const struct problem *problem, lks_array in,
-                              lks_array out)
+static lks_status solve_split(const struct call *call)
 {
-    return lks_split(context, 5, DIGIT_BITS, in, LKS_NONE, part(out, 0, problem->size), LKS_NONE,
-                     part(out, problem->size, OFFSETS));
+    return lks_split(call->context, 5, DIGIT_BITS, call->in, LKS_NONE,
+                     part(call->out, 0, call->problem->size), LKS_NONE,
+                     part(call->out, call->problem->size, OFFSETS));
 }
 
 /* No extent is a whole number of tiles. */
@@ -111,48 +122,184 @@ static struct problem pose_matmul(int64_t size)
     return problem;
 }
 
-static lks_status solve_matmul(lks_context *context, const struct problem *problem, lks_array in,
-                               lks_array out)
+static lks_status solve_matmul(const struct call *call)
 {
-    const struct extents e = extents_for(problem->size);
-    return lks_matmul(context, 1, lks_matrix(in.data, in.type, e.m, e.k),
-                      lks_reshape(part(in, e.m * e.k, e.k * e.n), 2, (int64_t[]){e.k, e.n}), 0,
-                      lks_matrix(out.data, out.type, e.m, e.n));
+    const struct extents e = extents_for(call->problem->size);
+    return lks_matmul(call->context, 1, lks_matrix(call->in.data, call->in.type, e.m, e.k),
+                      lks_reshape(part(call->in, e.m * e.k, e.k * e.n), 2, (int64_t[]){e.k, e.n}),
+                      0, lks_matrix(call->out.data, call->out.type, e.m, e.n));
 }
 
-const struct workload workloads[WORKLOADS] = {
-    {"reduce", pose_reduce, solve_reduce},          {"scan", pose_scan, solve_scan},
-    {"histogram", pose_histogram, solve_histogram}, {"split", pose_split, solve_split},
+static struct problem pose_exact(int64_t size)
+{
+    return streaming("the exact sum of", size, LKS_F32, LKS_F64, 1);
+}
+
+static lks_status solve_exact(const struct call *call)
+{
+    return lks_reduce(call->context, LKS_SUM_EXACT, call->in, call->out);
+}
+
+static struct problem pose_partial(int64_t size)
+{
+    return streaming("the words and the rounded sum of", size, LKS_F32, LKS_I64,
+                     LKS_PARTIAL_WORDS + 1);
+}
+
+/* The last word receives the bits of a float64. */
+static lks_status solve_partial(const struct call *call)
+{
+    const lks_array words = part(call->out, 0, LKS_PARTIAL_WORDS);
+    const lks_array rounded = lks_scalar(part(call->out, LKS_PARTIAL_WORDS, 1).data, LKS_F64);
+    const lks_status status = lks_reduce(call->context, LKS_SUM_PARTIAL, call->in, words);
+    return status == LKS_OK ? lks_round_partial(call->context, words, rounded) : status;
+}
+
+static struct problem pose_argmax(int64_t size)
+{
+    return streaming("the position of the largest of", size, LKS_F32, LKS_I64, 1);
+}
+
+static lks_status solve_argmax(const struct call *call)
+{
+    return lks_reduce(call->context, LKS_ARGMAX, call->in, call->out);
+}
+
+static struct problem pose_dot(int64_t size)
+{
+    return streaming("the two halves of", size, LKS_F32, LKS_F32, 1);
+}
+
+static lks_status solve_dot(const struct call *call)
+{
+    const int64_t half = call->problem->size / 2;
+    return lks_dot(call->context, LKS_SUM, part(call->in, 0, half), part(call->in, half, half),
+                   call->out);
+}
+
+static int64_t whole_rows(int64_t size)
+{
+    return (size + COLUMNS - 1) / COLUMNS * COLUMNS;
+}
+
+static lks_array as_matrix(lks_array vector)
+{
+    return lks_matrix(vector.data, vector.type, vector.shape[0] / COLUMNS, COLUMNS);
+}
+
+static struct problem pose_reduce_axes(int64_t size)
+{
+    return streaming("the sums of 1001 columns of", whole_rows(size), LKS_F32, LKS_F32, COLUMNS);
+}
+
+static lks_status solve_reduce_axes(const struct call *call)
+{
+    return lks_reduce_axes(call->context, LKS_SUM, as_matrix(call->in), 1, call->out);
+}
+
+static struct problem pose_scan_axis(int64_t size)
+{
+    return streaming("the running sums of 1001 columns of", whole_rows(size), LKS_F32, LKS_F32,
+                     whole_rows(size));
+}
+
+static lks_status solve_scan_axis(const struct call *call)
+{
+    return lks_scan_axis(call->context, LKS_SUM, LKS_INCLUSIVE, as_matrix(call->in), 0, call->out);
+}
+
+static struct problem pose_reduce_segments(int64_t size)
+{
+    return guided(streaming("the sums of segments of", size, LKS_F32, LKS_F32, segments_in(size)),
+                  BY_OFFSETS, segments_in(size) + 1);
+}
+
+static lks_status solve_reduce_segments(const struct call *call)
+{
+    return lks_reduce_segments(call->context, LKS_SUM, call->in, call->guide, call->out);
+}
+
+static struct problem pose_reduce_parents(int64_t size)
+{
+    return guided(streaming("the argmin of segments of", size, LKS_F32, LKS_I64, segments_in(size)),
+                  BY_PARENTS, size);
+}
+
+static lks_status solve_reduce_parents(const struct call *call)
+{
+    return lks_reduce_parents(call->context, LKS_ARGMIN, call->in, call->guide, call->out);
+}
+
+static struct problem pose_scan_segments(int64_t size)
+{
+    return guided(streaming("the running sums of segments of", size, LKS_F32, LKS_F32, size),
+                  BY_OFFSETS, segments_in(size) + 1);
+}
+
+static lks_status solve_scan_segments(const struct call *call)
+{
+    return lks_scan_segments(call->context, LKS_SUM, LKS_INCLUSIVE, call->in, call->guide,
+                             call->out);
+}
+
+/* The mask is its only input. */
+static struct problem pose_nonzero(int64_t size)
+{
+    struct problem problem =
+        streaming("half the positions of", size, LKS_U8, LKS_I64, kept_of(size) + 1);
+    problem.in_count = 0;
+    problem.work -= (double)size;
+    return guided(problem, BY_MASK, size);
+}
+
+static lks_status solve_nonzero(const struct call *call)
+{
+    const int64_t kept = kept_of(call->problem->size);
+    return lks_nonzero(call->context, call->guide, part(call->out, 0, kept),
+                       part(call->out, kept, 1));
+}
+
+static struct problem pose_select(int64_t size)
+{
+    return guided(streaming("half of", size, LKS_F32, LKS_F32, kept_of(size)), BY_MASK, size);
+}
+
+static lks_status solve_select(const struct call *call)
+{
+    return lks_select(call->context, call->in, call->guide, call->out, LKS_NONE);
+}
+
+/* It reads no more elements than it writes. */
+static struct problem pose_gather(int64_t size)
+{
+    const int64_t count = size / 8 + 1;
+    struct problem problem = streaming("a random eighth of", size, LKS_F32, LKS_F32, count);
+    problem.work = (double)(2 * count * sizeof(float));
+    return guided(problem, BY_INDICES, count);
+}
+
+static lks_status solve_gather(const struct call *call)
+{
+    return lks_gather(call->context, call->in, call->guide, call->out);
+}
+
+const struct workload workloads[] = {
+    {"reduce", pose_reduce, solve_reduce},
+    {"exact", pose_exact, solve_exact},
+    {"partial", pose_partial, solve_partial},
+    {"argmax", pose_argmax, solve_argmax},
+    {"dot", pose_dot, solve_dot},
+    {"reduce_axes", pose_reduce_axes, solve_reduce_axes},
+    {"reduce_segments", pose_reduce_segments, solve_reduce_segments},
+    {"reduce_parents", pose_reduce_parents, solve_reduce_parents},
+    {"scan", pose_scan, solve_scan},
+    {"scan_axis", pose_scan_axis, solve_scan_axis},
+    {"scan_segments", pose_scan_segments, solve_scan_segments},
+    {"nonzero", pose_nonzero, solve_nonzero},
+    {"select", pose_select, solve_select},
+    {"gather", pose_gather, solve_gather},
+    {"histogram", pose_histogram, solve_histogram},
+    {"split", pose_split, solve_split},
     {"matmul", pose_matmul, solve_matmul},
+    {0},
 };
-
-/* The low bits of a linear congruential generator have short periods, so the high ones are folded
- * onto them. */
-static uint64_t next_random(uint64_t *state)
-{
-    *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return *state ^ *state >> 32;
-}
-
-/* Only the conversion of the integer rounds; scaling by powers of two is exact. */
-static double random_float(uint64_t bits, int spread)
-{
-    return (double)(int64_t)bits * 0x1p-63 * (double)((int64_t)1 << (bits & (uint64_t)spread));
-}
-
-bool create_input(const struct problem *problem, struct array *input)
-{
-    if (!array_create_vector(input, dtype_of(problem->in_type), problem->in_count))
-        return false;
-    void *data = input->view.data;
-    uint64_t state = 0;
-    for (int64_t i = 0; i < problem->in_count; i++) {
-        const uint64_t bits = next_random(&state);
-        switch (problem->in_type) {
-        case LKS_F32: ((float *)data)[i] = (float)random_float(bits, problem->spread); break;
-        case LKS_F64: ((double *)data)[i] = random_float(bits, problem->spread); break;
-        default: ((uint32_t *)data)[i] = (uint32_t)bits;
-        }
-    }
-    return true;
-}

@@ -5,28 +5,33 @@
 
 #include "array.h"
 
-/* A problem's operands are packed into one input vector and one output vector. */
+enum guide { UNGUIDED, BY_OFFSETS, BY_PARENTS, BY_MASK, BY_INDICES };
+
+/* A problem's operands are packed into one input vector and one output vector. A third, the guide,
+ * says which elements to take. */
 struct problem {
     char description[128];
     int64_t size; /* the elements, or for matmul the scale of the matrices */
     lks_type in_type, out_type;
-    int64_t in_count, out_count;
+    int64_t in_count, guide_count, out_count;
+    enum guide guide;
     int spread;       /* 2^k - 1: a float lies within 2^s of zero, for a random s up to this */
     double work;      /* the bytes read and written, or the floating-point operations */
     const char *unit; /* of 10^9 of those in a second */
 };
 
+struct call {
+    lks_context *context;
+    const struct problem *problem;
+    lks_array in, guide, out; /* in the context's own memory */
+};
+
 struct workload {
     const char *primitive;
     struct problem (*pose)(int64_t size);
-    lks_status (*solve)(lks_context *context, const struct problem *problem, lks_array in,
-                        lks_array out);
+    lks_status (*solve)(const struct call *call);
 };
 
-enum { WORKLOADS = 5 };
-extern const struct workload workloads[WORKLOADS];
-
-/* Allocates and fills the problem's input, with the same bits on every machine. */
-bool create_input(const struct problem *problem, struct array *input);
+extern const struct workload workloads[]; /* a NULL primitive ends them */
 
 #endif
