@@ -36,6 +36,7 @@ test_sources = files(
   'command_data.c',
   'command_npy.c',
   'command_output.c',
+  'command_parts.c',
   'command_primitives.c',
   'command_usage.c',
   'contexts.c',
@@ -43,6 +44,7 @@ test_sources = files(
   'digest.c',
   'dot.c',
   'exact.c',
+  'examples.c',
   'float_modes.c',
   'gather.c',
   'guest.c',
@@ -93,8 +95,9 @@ faulty_command = executable('lockstep-faulty', 'command_faults.c',
 paths += {
   'LOCKSTEP_TEST_COMMAND': lockstep_command.full_path(),
   'LOCKSTEP_TEST_FAULTY_COMMAND': faulty_command.full_path(),
+  'LOCKSTEP_TEST_EXAMPLES': examples_folder,
 }
-programs += [lockstep_command, faulty_command]
+programs += [lockstep_command, faulty_command] + examples
 
 configurations = {
   'cpu-portable': {'LOCKSTEP_BACKEND': 'cpu', 'LOCKSTEP_ISA': 'portable'},
