@@ -78,7 +78,7 @@ bool next_signature(struct signature *signature, enum family family)
 
 struct signature random_signature(enum family family)
 {
-    const bool real = family == PARTIALS || (family != BITWISE && random_below(2));
+    const bool real = family == PARTIALS || (family & ~BITWISE && random_below(2));
     struct signature signature = {.in = real ? random_float_type() : random_integer_type()};
     do {
         signature.op = (lks_op)(LKS_SUM + random_below(LKS_ALL));
