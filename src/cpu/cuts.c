@@ -5,8 +5,10 @@
 enum {
     GRAIN = 32 << 10,
     BLOCK = 128, /* entries that are checked together */
-    LONG_SEGMENT =
-        48, /* from this mean length on, a search for each end beats reading all parents */
+    /* From the first mean length on, a search for each end beats reading all parents. From the
+     * second on, it skips most of their cache lines. */
+    LONG_SEGMENT = 64,
+    SPARSE_SEGMENT = 512,
 };
 
 struct check_job {
@@ -28,6 +30,13 @@ static struct data_fault fault_at(const struct segments_task *task, int64_t i)
                             : lks_offsets_fault(cuts.type, i - (i > 0), previous, entry, task->n);
 }
 
+/* Asks for `count` entries a little way beyond entry i. */
+LKS_INLINE void prefetch_entries(struct positions cuts, int64_t i, int64_t count)
+{
+    const int64_t width = lks_width(cuts.type);
+    lks_prefetch(cuts.data, i * width + 2 * PREFETCH_BYTES, count * width);
+}
+
 /* Whether one of the BLOCK entries after entry i is negative or falls. It has no comparison of 64
  * bits, which not every instruction set can vectorise. */
 static bool block_falls(struct positions cuts, int64_t i)
@@ -36,14 +45,12 @@ static bool block_falls(struct positions cuts, int64_t i)
         const uint32_t *entries = (const uint32_t *)cuts.data + i;
         const uint32_t sign = cuts.type == LKS_I32 ? 1U << 31 : 0;
         uint32_t falls = 0;
-        lks_prefetch(entries, PREFETCH_BYTES, BLOCK * sizeof *entries);
         for (int j = 0; j < BLOCK; j++)
             falls |= -(uint32_t)((entries[j + 1] ^ sign) < (entries[j] ^ sign));
         return falls;
     }
     const uint64_t *entries = (const uint64_t *)cuts.data + i;
     uint64_t signs = 0;
-    lks_prefetch(entries, PREFETCH_BYTES, BLOCK * sizeof *entries);
     for (int j = 0; j < BLOCK; j++)
         signs |= entries[j + 1] | (entries[j + 1] - entries[j]);
     return signs >> 63;
@@ -113,8 +120,12 @@ LKS_INLINE void mark_ends(struct positions parents, struct range elements, int64
                           int64_t count, int64_t *offsets)
 {
     memset(offsets + 1, 0, (size_t)count * sizeof *offsets);
-    for (int64_t i = elements.begin; i < elements.end; i++)
-        offsets[lks_position_at(parents, i) - first + 1] = i + 1;
+    for (int64_t next = elements.begin; next < elements.end; next += BLOCK) {
+        prefetch_entries(parents, next, BLOCK);
+#pragma GCC unroll 8
+        for (int64_t i = next; i < lks_min(next + BLOCK, elements.end); i++)
+            offsets[lks_position_at(parents, i) - first + 1] = i + 1;
+    }
     for (int64_t i = 0, end = offsets[0]; i < count; i++)
         offsets[i + 1] = end = lks_max(end, offsets[i + 1]);
 }
@@ -124,11 +135,17 @@ static void offsets_of_parents(const struct segments_task *task, int64_t first, 
 {
     const struct range elements = {offsets[0], find_parent(task, first + count, offsets[0], count)};
     const int64_t mean = (elements.end - elements.begin) / count;
-    if (mean >= LONG_SEGMENT)
-        for (int64_t i = 1; i <= count; i++)
+    if (mean >= LONG_SEGMENT) {
+        for (int64_t i = 1; i <= count; i++) {
             offsets[i] = find_parent(task, first + i, offsets[i - 1], 2 * mean);
-    else
-        mark_ends(task->cuts, elements, first, count, offsets);
+            if (mean < SPARSE_SEGMENT)
+                prefetch_entries(task->cuts, offsets[i - 1], offsets[i] - offsets[i - 1]);
+        }
+    } else if (lks_width(task->cuts.type) == 4) {
+        mark_ends((struct positions){LKS_U32, task->cuts.data}, elements, first, count, offsets);
+    } else {
+        mark_ends((struct positions){LKS_I64, task->cuts.data}, elements, first, count, offsets);
+    }
 }
 
 const int64_t *lks_segment_offsets(const struct segments_task *task, int64_t first, int64_t count,

@@ -6,7 +6,7 @@
 #include "cpu/kernels.h"
 #include "cpu/memory.h"
 
-enum { SQUARE_BYTES = 16, SHORT_ROW = 8, LONG_ROW_BYTES = 128 };
+enum { SQUARE_BYTES = 16, SHORT_ROW = 8, LONG_ROW_BYTES = 128, ROWS_AHEAD = 2 };
 
 typedef uint8_t bytes __attribute__((vector_size(SQUARE_BYTES)));
 typedef uint16_t pairs __attribute__((vector_size(SQUARE_BYTES)));
@@ -97,6 +97,7 @@ static void copy_rows(char *out, const char *in, struct axis rows, int64_t size,
         char *to = out + i * rows.out_stride * width;
         const char *from = in + i * rows.in_stride * width;
         if (size >= LONG_ROW_BYTES) {
+            lks_prefetch(from, ROWS_AHEAD * rows.in_stride * width, lks_min(size, PREFETCH_BYTES));
             memcpy(to, from, (size_t)size);
             continue;
         }
