@@ -73,12 +73,8 @@ LKS_INLINE void write_row(lks_op op, const struct fold_tile *tile, const struct 
 {
     if (row == 0 && !block->previous)
         before = splat(empty_value(op));
-    const vector result = canonical_vector(tile->exclusive ? before : after);
-    elem *out = block->out + row * tile->out_stride + column;
-    if (tile->stream)
-        lks_stream(out, &result, sizeof result);
-    else
-        store(out, result);
+    store(block->out + row * tile->out_stride + column,
+          canonical_vector(tile->exclusive ? before : after));
 }
 
 /* Both return the new value of the vector at `column`. */

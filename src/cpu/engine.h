@@ -21,12 +21,6 @@ LKS_INLINE struct cpu_engine *lks_cpu_of(struct engine *engine)
     return (struct cpu_engine *)engine;
 }
 
-/* The largest power of two that is not above n >= 1. */
-LKS_INLINE int64_t lks_top_bit(int64_t n)
-{
-    return (int64_t)1 << (63 - __builtin_clzll((uint64_t)n));
-}
-
 /* Copies the n elements from logical position `first` on to `out`, on the calling thread. The view
  * is merged as by lks_merge_axes. */
 void lks_pack(const lks_array *view, int64_t first, int64_t n, void *out);

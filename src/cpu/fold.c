@@ -11,7 +11,7 @@ enum {
     NARROW_STRIP_BYTES = 512, /* it is not made narrower than this for the sake of threads */
     MOST_PARTIALS = 64,       /* in a bundle */
     MOST_ROWS = 512,
-    SHORT_ROW = 32,          /* shorter ones are turned into columns */
+    SHORT_ROW = 16,          /* shorter ones are turned into columns */
     SMALL_SPAN = 512,        /* with fewer elements, it does not repay a bundle of its own */
     SCRATCH_BYTES = 3 << 20, /* for all workspaces, with 1/256 of the input */
 };
@@ -86,7 +86,8 @@ static void plan_buffers(const struct cpu_engine *cpu, struct fold *fold)
         lks_whole_lines(fold->reduce->finish ? fold->subtotal_bytes
                         : fold->by_columns   ? 2 * levels * lks_column_pitch(lines * width)
                                              : ROW_STATE_BYTES);
-    fold->stream = fold->scans && fold->out->across.data != fold->in->across.data &&
+    fold->stream = fold->scans && !fold->by_columns &&
+                   fold->out->across.data != fold->in->across.data &&
                    fold->size >= STREAM_BYTES / width;
 }
 

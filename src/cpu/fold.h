@@ -7,10 +7,11 @@
 #define LKS_CPU_FOLD_H
 
 #include "cpu/engine.h"
+#include "cpu/memory.h"
 #include "cpu/pack.h"
 
 enum {
-    REDUCE_GRAIN_BYTES = 256 << 10,
+    REDUCE_GRAIN_BYTES = 128 << 10,
     SCAN_CHUNK_BYTES = 128 << 10, /* of output; a power of two, and whole tiles */
 };
 
@@ -19,7 +20,8 @@ struct fold {
     lks_type in_type, out_type; /* in a dot product, in_type is that of the products */
     bool scans, exclusive;
     bool total;  /* whether a scan's one line ends with its total */
-    bool stream; /* whether a scan's output is too large for the cache */
+    bool stream; /* whether a scan's rows are too large for the cache; columns would tear its lines
+                  */
     int64_t count, length;
     const struct lines *in, *out; /* a result is a line of its own, of one element or a partial */
     const struct lines *factor;   /* of `in`, or NULL */
@@ -150,7 +152,20 @@ struct bundles {
     void (*fold_each)(const struct bundles *, struct range indices, char *workspace);
 };
 
+/* A plan comes from another core's cache. Asking for it all at once spares a wait for each line. */
+LKS_INLINE void lks_prefetch_plan(const struct bundles *bundles)
+{
+    lks_prefetch(bundles, 0, sizeof *bundles + CACHE_LINE);
+    lks_prefetch(bundles->fold.in, 0, sizeof(struct lines) + CACHE_LINE);
+    lks_prefetch(bundles->fold.out, 0, sizeof(struct lines) + CACHE_LINE);
+}
+
 lks_status lks_reduce_bundles(struct cpu_engine *cpu, const struct bundles *bundles, int parts);
 lks_status lks_scan_bundles(struct cpu_engine *cpu, const struct bundles *bundles, int parts);
+
+/* reduce_flat.c ------------------------------------------------------------------------------ */
+
+/* For an operator whose kernels have no `finish`, and parts of at least a grain. */
+lks_status lks_reduce_flat(struct cpu_engine *cpu, const struct reduce_task *task, int parts);
 
 #endif

@@ -8,7 +8,7 @@
 enum {
     ROW_GRANULE = 256,  /* every tile of a row but its last has a multiple of this many elements */
     COLUMN_GRANULE = 8, /* and of a column */
-    ELEMENTS_PER_NOTE = 16,
+    ELEMENTS_PER_NOTE = 4, /* at least */
     ROW_STATE_BYTES = 1088,
 };
 
@@ -18,11 +18,12 @@ struct fold_tile {
     lks_op op;
     lks_type out_type;
     bool exclusive;
-    bool stream;         /* whether to write past the cache; `out` is then aligned for it */
+    bool stream;         /* whether rows are written past the cache; `out` is then aligned for it */
     int64_t lines;       /* of columns, no fewer than the kernel's lanes */
     int64_t position, n; /* the elements of each line in earlier tiles, and in this one */
 
     const void *in;
+    const void *factors;           /* of `in`, or NULL; only in a float sum of whole granules */
     void *out;                     /* NULL in a reduction */
     int64_t in_stride, out_stride; /* from one row to the next */
     const int64_t *offsets;        /* if not NULL, row i is in[offsets[i]..offsets[i + 1]) */
@@ -34,12 +35,15 @@ struct fold_tile {
     void *results;     /* receive the reduction up to its end */
 
     void *state; /* NULL for rows that are whole stretches. Any other row comes alone */
-    void *notes; /* NULL, or a subtotal for each ELEMENTS_PER_NOTE of a row, which its reduction
-                    leaves to spare its scan some work */
+    void *notes; /* NULL, or room for the subtotals that the reduction of a row's stretch leaves
+                    to spare its scan some work */
 };
 
 /* Columns may not be scanned in place unless they fill whole vectors. */
 typedef void tile_kernel(const struct fold_tile *tile);
+
+/* The short way to reduce a single contiguous line. */
+typedef void whole_kernel(lks_op op, const void *in, int64_t n, lks_type out_type, void *out);
 
 /* The operators on one type, or from one type to a wider one.
  *
@@ -49,8 +53,8 @@ struct fold_kernels {
     int lanes;
     tile_kernel *rows, *columns;
 
-    /* Only reductions have the rest. This one is the short way for a single contiguous line. */
-    void (*whole)(lks_op op, const void *in, int64_t n, lks_type out_type, void *out);
+    /* Only reductions have the rest. */
+    whole_kernel *whole;
     /* Takes into `left` the subtotals of stretches that start `shift` elements later. */
     void (*merge)(lks_op op, void *left, const void *right, int64_t lines, int64_t shift);
     void (*finish)(lks_op op, const void *subtotals, int64_t lines, lks_type out_type, void *out);
@@ -58,6 +62,12 @@ struct fold_kernels {
      * `out`. */
     void (*multiply)(const void *in, const void *factors, int64_t n, void *out);
 };
+
+/* The largest power of two that is not above n >= 1. */
+LKS_INLINE int64_t lks_top_bit(int64_t n)
+{
+    return (int64_t)1 << (63 - __builtin_clzll((uint64_t)n));
+}
 
 /* The state of columns that have no `finish` is two rows of this many bytes for each binary digit
  * of their length, and two more. */

@@ -52,9 +52,14 @@ lks_status lks_cpu_reduce_axes(struct engine *engine, const struct axes_task *ta
 }
 
 /* Out of line, so that a small call does not pay for its frame. */
-__attribute__((noinline)) static lks_status reduce_as_line(struct engine *engine,
-                                                           const struct reduce_task *task)
+__attribute__((noinline)) static lks_status reduce_large(struct engine *engine,
+                                                         const struct reduce_task *task)
 {
+    struct cpu_engine *cpu = lks_cpu_of(engine);
+    if (!lks_reduce_kernels(cpu->kernels, task->op, task->in_type, task->out_type)->finish)
+        return lks_reduce_flat(
+            cpu, task,
+            lks_team_parts(&cpu->team, task->n, REDUCE_GRAIN_BYTES / lks_width(task->out_type)));
     const struct axes_task line = {
         .op = task->op,
         .count = 1,
@@ -68,7 +73,7 @@ __attribute__((noinline)) static lks_status reduce_as_line(struct engine *engine
 lks_status lks_cpu_reduce(struct engine *engine, const struct reduce_task *task)
 {
     if (task->n >= 2 * REDUCE_GRAIN_BYTES / (int64_t)sizeof(uint64_t))
-        return reduce_as_line(engine, task);
+        return reduce_large(engine, task);
     lks_reduce_kernels(lks_cpu_of(engine)->kernels, task->op, task->in_type, task->out_type)
         ->whole(task->op, task->in, task->n, task->out_type, task->out);
     return LKS_OK;

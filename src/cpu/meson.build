@@ -12,6 +12,7 @@ library_sources += files(
   'pack.c',
   'plane.c',
   'reduce.c',
+  'reduce_flat.c',
   'round_partial.c',
   'scan.c',
   'scratch.c',

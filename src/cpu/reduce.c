@@ -71,6 +71,7 @@ static void reduce_share(void *data, int part, int parts)
 {
     const struct reduce_job *job = data;
     const struct bundles *bundles = job->bundles;
+    lks_prefetch_plan(bundles);
     char *workspace = lks_workspace(&job->workspaces, part);
     struct node *node = first_node(job, part);
     struct cut from = cut_at(job, part, parts);

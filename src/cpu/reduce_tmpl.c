@@ -1,33 +1,94 @@
-/* Where order matters, a row's counter takes tiles of tiles, and tiles. The smaller blocks that are
- * left are folded onto its value. */
+/* Where order matters, a row's counter takes blocks of many tiles. The smaller blocks that are left
+ * are folded onto its value. */
 #include "cpu/accumulate_tmpl.h"
 #include "cpu/columns_tmpl.h"
 
 enum {
-    TILE_OF_TILES = TILE_VECTORS * TILE,
-    TILE_LEVELS = __builtin_ctz(TILE),
+    BULK_VECTORS = 16, /* in the smallest block that a counter takes */
+    BULK = BULK_VECTORS * LANES,
+    BULK_LEVELS = __builtin_ctz(BULK),
+    MOST_TOTALS = 128, /* vectors on one level of a block */
+    MOST_TILES = MOST_TOTALS * TILE_VECTORS,
+    STREAMS = 4,
     SHORT_LEVELS = 4, /* the blocks of a short segment have fewer than 2^this elements */
 };
 
-/* The totals of the tile at element i. */
-LKS_INLINE vector tile_totals(lks_op op, const input *in, int64_t i, elem *notes)
+/* Writes a vector of totals for each tile. */
+LKS_INLINE void read_in_turn(lks_op op, const input *in, int64_t tiles, elem *totals)
 {
     vector left[TILE_VECTORS];
-    lks_prefetch(in + i, PREFETCH_BYTES, TILE * sizeof(input));
-    const vector totals = tile_up(op, in + i, left);
-    if (notes)
-        store(notes + i / ELEMENTS_PER_NOTE, totals);
-    return totals;
+#pragma GCC unroll 1
+    for (int64_t j = 0; j < tiles; j++) {
+        lks_prefetch(in + j * TILE, PREFETCH_BYTES, TILE * sizeof(input));
+        store(totals + j * LANES, tile_up(op, in + j * TILE, left));
+    }
 }
 
-/* The total of the TILE_OF_TILES elements from i on, whose tiles' totals make a tile in turn. */
-LKS_INLINE elem tile_of_tiles(lks_op op, const input *in, int64_t i, elem *notes)
+/* The same for products. */
+LKS_INLINE void read_products(const input *in, const elem *factors, int64_t tiles, elem *totals)
 {
-    vector totals[TILE_VECTORS], left[TILE_VECTORS];
+    vector leaves[TILE_VECTORS], left[TILE_VECTORS];
 #pragma GCC unroll 1
-    for (int64_t j = 0; j < TILE_VECTORS; j++)
-        totals[j] = tile_totals(op, in, i + j * TILE, notes);
-    return lanes_total(op, leaves_up(op, totals, left));
+    for (int64_t j = 0; j < tiles; j++) {
+        UNROLL
+        for (int64_t i = 0; i < TILE_VECTORS; i++)
+            leaves[i] =
+                load_input(in + j * TILE + i * LANES) * load(factors + j * TILE + i * LANES);
+        store(totals + j * LANES, leaves_up(LKS_SUM, leaves, left));
+    }
+}
+
+/* Writes one for each TILE_VECTORS tiles. Reading in several places at once keeps more of the
+ * processor's own prefetches in flight, and those are the fastest. */
+LKS_INLINE void read_in_streams(lks_op op, const input *in, int64_t tiles, elem *notes,
+                                elem *totals)
+{
+    _Alignas(vector) elem own[STREAMS * TILE];
+    vector left[TILE_VECTORS];
+    const int64_t length = tiles / STREAMS, pitch = notes ? length * LANES : TILE;
+    for (int64_t first = 0; first < length; first += TILE_VECTORS) {
+        elem *lower = notes ? notes + first * LANES : own;
+#pragma GCC unroll 1
+        for (int64_t j = 0; j < TILE_VECTORS; j++) {
+            UNROLL
+            for (int64_t s = 0; s < STREAMS; s++)
+                store(lower + s * pitch + j * LANES,
+                      tile_up(op, in + (s * length + first + j) * TILE, left));
+        }
+#pragma GCC unroll 1
+        for (int64_t s = 0; s < STREAMS; s++)
+            store(totals + (s * length + first) / TILE_VECTORS * LANES,
+                  totals_up(op, lower + s * pitch, left));
+    }
+}
+
+/* The total of a power of two of tiles. Their totals are tiles in turn, while there are enough. */
+LKS_INLINE elem tiles_total(lks_op op, const input *in, const elem *factors, int64_t tiles,
+                            elem *notes)
+{
+    _Alignas(vector) elem totals[MOST_TOTALS * LANES];
+    vector left[TILE_VECTORS];
+    elem *level = totals;
+    int64_t vectors = tiles;
+    if (op == LKS_SUM && factors) {
+        read_products(in, factors, tiles, totals);
+    } else if (tiles > MOST_TOTALS) {
+        read_in_streams(op, in, tiles, notes, totals);
+        vectors /= TILE_VECTORS;
+    } else {
+        level = notes ? notes : totals;
+        read_in_turn(op, in, tiles, level);
+    }
+    for (; vectors >= TILE_VECTORS; vectors /= TILE_VECTORS, level = totals)
+#pragma GCC unroll 1
+        for (int64_t j = 0; j < vectors / TILE_VECTORS; j++)
+            store(totals + j * LANES, totals_up(op, level + j * TILE, left));
+    for (; vectors > 1; vectors /= 2, level = totals)
+#pragma GCC unroll 1
+        for (int64_t j = 0; j < vectors; j += 2)
+            store(totals + j / 2 * LANES, parent(op, 2 * LANES, load(level + j * LANES),
+                                                 load(level + (j + 1) * LANES), left));
+    return lanes_total(op, load(level));
 }
 
 /* The total of 2^levels < LANES elements. */
@@ -45,21 +106,20 @@ LKS_INLINE elem scalars_total(lks_op op, const input *in, int levels)
     return totals[1];
 }
 
-/* The total of 2^levels < TILE_VECTORS vectors. A last vector is its own sibling until its lanes
+/* The total of 2^levels < BULK_VECTORS vectors. A last vector is its own sibling until its lanes
  * are back in order. */
 LKS_INLINE elem vectors_total(lks_op op, const input *in, int levels)
 {
-    vector totals[TILE_VECTORS], unused;
+    vector totals[BULK_VECTORS], unused;
     const int count = 1 << levels;
     UNROLL
-    for (int64_t i = 0; i < TILE_VECTORS / 2; i++)
+    for (int64_t i = 0; i < BULK_VECTORS / 2; i++)
         if (i < count)
             totals[count + i] = load_input(in + i * LANES);
     UNROLL
-    for (int i = TILE_VECTORS / 2 - 1; i > 0; i--)
+    for (int i = BULK_VECTORS / 2 - 1; i > 0; i--)
         if (i < count)
-            totals[i] = parent(op, inputs_per_total(i) * count / TILE_VECTORS, totals[2 * i],
-                               totals[2 * i + 1], &unused);
+            totals[i] = parent(op, count >> level_of(i), totals[2 * i], totals[2 * i + 1], &unused);
     vector total = totals[1];
     UNROLL
     for (int k = 0; k < LANE_LEVELS; k++)
@@ -78,13 +138,13 @@ LKS_INLINE elem block_total(lks_op op, const input *in, int level)
                                : vectors_total(op, in, level - LANE_LEVELS);
 }
 
-/* Folds onto `value` the blocks of in[0..n) that are smaller than 2^levels <= TILE. Where lengths
+/* Folds onto `value` the blocks of in[0..n) that are smaller than 2^levels <= BULK. Where lengths
  * are erratic a branch costs more than a block, so an absent block is read from `neutral`. */
 LKS_INLINE elem fold_rest(lks_op op, elem value, const input *in, int64_t n, int levels,
                           const input *neutral)
 {
     UNROLL
-    for (int level = TILE_LEVELS - 1; level >= 0; level--) {
+    for (int level = BULK_LEVELS - 1; level >= 0; level--) {
         const int64_t size = (int64_t)1 << level;
         if (level >= levels || !(neutral || (n & size)))
             continue;
@@ -98,42 +158,48 @@ LKS_INLINE elem fold_rest(lks_op op, elem value, const input *in, int64_t n, int
     return value;
 }
 
-/* Takes in the whole tiles of in[0..n), which `position` elements precede. */
-LKS_INLINE void push_tiles(lks_op op, struct counter *counter, int64_t position, const input *in,
-                           int64_t n, elem *notes)
+/* What a row's tile has besides its elements, as in struct fold_tile. */
+struct extras {
+    struct counter *counter;
+    int64_t position;
+    const elem *factors;
+    elem *notes;
+};
+
+/* Takes in all but the last n % BULK of in[0..n). */
+LKS_INLINE void push_tiles(lks_op op, const input *in, int64_t n, struct extras extras)
 {
-    for (int64_t i = 0; i + TILE <= n;) {
-        const uint64_t at = (uint64_t)(position + i);
-        if (i + TILE_OF_TILES <= n && at % TILE_OF_TILES == 0) {
-            counter_push(op, counter, (int64_t)(at / TILE_OF_TILES),
-                         tile_of_tiles(op, in, i, notes));
-            i += TILE_OF_TILES;
-        } else {
-            counter_push(op, counter, (int64_t)(at / TILE),
-                         lanes_total(op, tile_totals(op, in, i, notes)));
-            i += TILE;
-        }
+    const int64_t most = (extras.factors ? MOST_TOTALS : MOST_TILES) * TILE;
+    for (int64_t i = 0, size = 0; i + BULK <= n; i += size) {
+        const int level = __builtin_ctzll((extras.position + i) | lks_top_bit(n - i) | most);
+        size = (int64_t)1 << level;
+        const elem total =
+            tiles_total(op, in + i, extras.factors ? extras.factors + i : NULL, size / TILE,
+                        extras.notes ? extras.notes + i / TILE_VECTORS : NULL);
+        counter_push(op, extras.counter, (extras.position + i) >> level, total);
     }
 }
 
-/* Resumes `counter`, unless it is NULL or the position is 0. Where order matters, the value that it
- * returns lacks the last n % TILE elements. */
+/* `tile` is NULL for a whole line that has only elements. Where order matters, the value that it
+ * returns lacks the last n % BULK of them. */
 __attribute__((noinline)) static elem reduce_bulk(lks_op op, const input *in, int64_t n,
-                                                  struct counter *counter, int64_t position,
-                                                  elem *notes)
+                                                  const struct fold_tile *tile)
 {
     struct counter own;
-    counter = counter ? counter : &own;
-    if (position == 0)
-        counter_start(counter, identity(op));
+    struct extras extras = {.counter = &own};
+    if (tile)
+        extras = (struct extras){tile->state ? tile->state : &own, tile->position, tile->factors,
+                                 notes_at(op, tile, 0)};
+    if (extras.position == 0)
+        counter_start(extras.counter, identity(op));
 #define ACTION(OP)                                                                                 \
     if (order_matters(OP))                                                                         \
-        push_tiles(OP, counter, position, in, n, notes);                                           \
+        push_tiles(OP, in, n, extras);                                                             \
     else                                                                                           \
-        counter_push(OP, counter, 0, accumulate(OP, in, n, 0))
+        counter_push(OP, extras.counter, 0, accumulate(OP, in, n, 0))
     WITH_OPERATOR(op)
 #undef ACTION
-    return counter->value;
+    return extras.counter->value;
 }
 
 LKS_INLINE elem reduce_row(lks_op op, const input *in, int64_t n)
@@ -141,9 +207,9 @@ LKS_INLINE elem reduce_row(lks_op op, const input *in, int64_t n)
     if (n == 0)
         return empty_value(op);
     if (!order_matters(op))
-        return reduce_bulk(op, in, n, NULL, 0, NULL);
-    const elem value = n < TILE ? identity(op) : reduce_bulk(op, in, n, NULL, 0, NULL);
-    return fold_rest(op, value, in, n, TILE_LEVELS, NULL);
+        return reduce_bulk(op, in, n, NULL);
+    const elem value = n < BULK ? identity(op) : reduce_bulk(op, in, n, NULL);
+    return fold_rest(op, value, in, n, BULK_LEVELS, NULL);
 }
 
 static void whole(lks_op op, const void *in, int64_t n, lks_type out_type, void *out)
@@ -157,34 +223,35 @@ static void whole(lks_op op, const void *in, int64_t n, lks_type out_type, void 
 /* Segments, most of which are shorter than 2^levels. */
 LKS_INLINE void reduce_segments(lks_op op, const struct fold_tile *tile, int levels)
 {
-    input neutral[TILE / 2];
+    input neutral[BULK / 2];
     for (int i = 0; i < 1 << (levels - 1); i++)
         neutral[i] = (input)identity(op);
     for (int64_t line = 0; line < tile->lines; line++) {
         const input *in = (const input *)tile->in + tile->offsets[line];
         const int64_t n = tile->offsets[line + 1] - tile->offsets[line];
         elem *result = (elem *)tile->results + line;
-        lks_prefetch(in, PREFETCH_BYTES, levels < TILE_LEVELS ? 1 : TILE * sizeof(input));
+        lks_prefetch(in, PREFETCH_BYTES, levels < BULK_LEVELS ? 1 : BULK * sizeof(input));
         elem value = from_bits(to_bits(identity(op)) * (n > 0) | to_bits(empty_value(op)));
         if (n >> levels) {
-            if (levels < TILE_LEVELS) {
+            if (levels < BULK_LEVELS) {
                 whole(op, in, n, tile->out_type, result);
                 continue;
             }
-            value = reduce_bulk(op, in, n, NULL, 0, NULL);
+            value = reduce_bulk(op, in, n, NULL);
         }
         *result = canonical(fold_rest(op, value, in, n, levels, neutral));
     }
 }
 
-LKS_INLINE void reduce_rows(lks_op op, const struct fold_tile tile)
+LKS_INLINE void reduce_rows(lks_op op, const struct fold_tile *given)
 {
+    const struct fold_tile tile = *given;
     if (order_matters(op) && tile.offsets) {
         const int64_t n = tile.offsets[tile.lines] - tile.offsets[0];
         if (n <= tile.lines << (SHORT_LEVELS - 1))
             reduce_segments(op, &tile, SHORT_LEVELS);
         else
-            reduce_segments(op, &tile, TILE_LEVELS);
+            reduce_segments(op, &tile, BULK_LEVELS);
         return;
     }
     for (int64_t line = 0; line < tile.lines; line++) {
@@ -192,14 +259,14 @@ LKS_INLINE void reduce_rows(lks_op op, const struct fold_tile tile)
         const input *in = (const input *)tile.in + row.begin;
         const int64_t n = row.end - row.begin;
         elem value = n > 0 ? identity(op) : empty_value(op);
-        if (tile.state || (order_matters(op) && n >= TILE))
-            value = reduce_bulk(op, in, n, tile.state, tile.position, tile.notes);
+        if (tile.state || (order_matters(op) && n >= BULK))
+            value = reduce_bulk(op, in, n, given);
         else if (!order_matters(op))
             value = accumulate(op, in, n, room_before(&tile, row));
         if (order_matters(op)) {
-            for (int64_t i = n - n % TILE; i < n; i += CACHE_LINE / sizeof(input))
+            for (int64_t i = n - n % BULK; i < n; i += CACHE_LINE / sizeof(input))
                 lks_prefetch(in + i, PREFETCH_BYTES, 1);
-            value = fold_rest(op, value, in, n, TILE_LEVELS, NULL);
+            value = fold_rest(op, value, in, n, BULK_LEVELS, NULL);
         }
         if (tile.results)
             ((elem *)tile.results)[line] = canonical(value);
@@ -208,7 +275,7 @@ LKS_INLINE void reduce_rows(lks_op op, const struct fold_tile tile)
 
 static void rows(const struct fold_tile *tile)
 {
-#define ACTION(OP) reduce_rows(OP, *tile)
+#define ACTION(OP) reduce_rows(OP, tile)
     WITH_OPERATOR(tile->op)
 #undef ACTION
 }

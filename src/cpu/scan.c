@@ -103,6 +103,8 @@ static void scan_chunks(void *data, int part, int parts)
 {
     struct scan_job *job = data;
     const struct fold *fold = &job->bundles->fold;
+    lks_prefetch(job->shared, 0, 2 * sizeof *job->shared);
+    lks_prefetch_plan(job->bundles);
     char *workspace = lks_workspace(&job->workspaces, part);
     char *notes = workspace + lks_workspace_bytes(fold), *start = notes + NOTES_BYTES;
     char *end = start + fold->subtotal_bytes;

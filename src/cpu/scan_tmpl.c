@@ -1,7 +1,5 @@
-/* One pass over a row, by tiles of floats and then by vectors. Each block is
- * swept up to its total, which goes into the counter, and swept down from the counter's earlier
- * value. That gives the exclusive scan. The inclusive one is the same moved left by one, and ends
- * with the counter's new value. */
+/* One pass over a row, by batches of tiles of floats and then by vectors. Each is swept up to
+ * totals that go into the counter, and swept down from the counter's values. */
 #include "cpu/columns_tmpl.h"
 
 /* v without its first lane, and with the first of `next` at its end. */
@@ -32,61 +30,120 @@ struct row {
     struct counter *counter;
 };
 
-/* What a tile's up-sweep leaves for its down-sweep. */
-struct tile_bounds {
-    vector starts; /* of its LANES blocks */
-    elem end;
+enum {
+    BATCH = 2048,
+    /* The counter takes the totals of this many elements, after so many levels of tiles. */
+    LEVELS = TILE_VECTORS == 4 ? 3 : 2,
+    TOP = 1 << LEVELS * __builtin_ctz(TILE_VECTORS),
+    MOST_TOTALS = BATCH / TILE_VECTORS + TILE,
 };
 
-LKS_INLINE struct tile_bounds sweep_up(lks_op op, const struct row *row, int64_t i)
+_Static_assert(ROW_GRANULE % TOP == 0, "only a row's last tile may end inside such a block");
+
+/* Scans `count` totals, which `index` precede, into bounds[1..count]. A push is slow, so it takes
+ * four at a time where it can. */
+LKS_INLINE void scan_top(lks_op op, struct counter *counter, int64_t index, const elem *totals,
+                         int64_t count, elem *bounds)
 {
-    const struct fold_tile *tile = row->tile;
-    const elem *notes = order_matters(op) ? tile->notes : NULL;
-    lks_prefetch(row->in + i, tile->ahead, TILE * sizeof(input));
-    vector left[TILE_VECTORS], siblings[LANE_LEVELS];
-    const vector totals =
-        notes ? load(notes + i / ELEMENTS_PER_NOTE) : tile_up(op, row->in + i, left);
-    const vector total = lanes_up(op, totals, siblings);
-    const vector starts = lanes_down(op, splat(row->counter->value), siblings);
-    counter_push(op, row->counter, (tile->position + i) / TILE, total[0]);
-    if (i + TILE == row->n && tile->end)
-        row->counter->value = *(const elem *)tile->end;
-    return (struct tile_bounds){starts, row->counter->value};
+    int64_t j = 0;
+    for (; index % 4 == 0 && j + 4 <= count; j += 4) {
+        const elem start = counter->value, pair = combine(op, totals[j], totals[j + 1]);
+        bounds[j + 1] = combine(op, start, totals[j]);
+        bounds[j + 2] = combine(op, start, pair);
+        bounds[j + 3] = combine(op, bounds[j + 2], totals[j + 2]);
+        counter_push(op, counter, (index + j) >> 2,
+                     combine(op, pair, combine(op, totals[j + 2], totals[j + 3])));
+        bounds[j + 4] = counter->value;
+    }
+    for (; j < count; j++) {
+        counter_push(op, counter, index + j, totals[j]);
+        bounds[j + 1] = counter->value;
+    }
 }
 
-LKS_INLINE void sweep_down(lks_op op, const struct row *row, int64_t i, struct tile_bounds bounds)
+/* Writes the values of the scan at the bounds of some blocks of TILE_VECTORS elements, from element
+ * i on, given their totals. Both arrays have room for whole tiles. */
+LKS_INLINE void scan_totals(lks_op op, const struct row *row, int64_t i, const elem *totals,
+                            int64_t count, elem *bounds)
 {
-    vector left[TILE_VECTORS], start[2 * TILE_VECTORS + 1], *leaves = start + TILE_VECTORS;
-    start[1] = bounds.starts;
-    tile_up(op, row->in + i, left); /* again: cheaper than storing `left` */
-    tile_down(op, left, start);
-    if (!row->tile->exclusive) {
-        leaves[TILE_VECTORS] = splat(bounds.end);
-        UNROLL
-        for (int j = 0; j < TILE_VECTORS; j++)
-            leaves[j] = move_left(leaves[j], leaves[j + 1]);
+    _Alignas(vector) elem above[LEVELS - 1][2][MOST_TOTALS];
+    const elem *totals_at[LEVELS] = {totals};
+    elem *bounds_at[LEVELS] = {bounds};
+    int64_t counts[LEVELS] = {count};
+    vector left[TILE_VECTORS], leaves[TILE_VECTORS];
+    UNROLL
+    for (int k = 1; k < LEVELS; k++) {
+        totals_at[k] = above[k - 1][0];
+        bounds_at[k] = above[k - 1][1] + LANES - 1;
+        counts[k] = counts[k - 1] / TILE_VECTORS;
+        for (int64_t j = 0; j * TILE < counts[k - 1]; j++)
+            store(above[k - 1][0] + j * LANES, totals_up(op, totals_at[k - 1] + j * TILE, left));
     }
+
+    elem *top = bounds_at[LEVELS - 1];
+    top[0] = row->counter->value;
+    scan_top(op, row->counter, (row->tile->position + i) / TOP, totals_at[LEVELS - 1],
+             counts[LEVELS - 1], top);
+    if (row->tile->end && i + count * TILE_VECTORS == row->n)
+        top[counts[LEVELS - 1]] = *(const elem *)row->tile->end;
+
+    UNROLL
+    for (int k = LEVELS - 1; k > 0; k--) {
+        bounds_at[k - 1][0] = top[0];
+        for (int64_t j = 0; j * TILE < counts[k - 1]; j++) {
+            totals_up(op, totals_at[k - 1] + j * TILE, left);
+            tile_down(op, left, bounds_at[k] + j * LANES, false, leaves);
+            write_vectors(bounds_at[k - 1] + 1 + j * TILE, leaves, TILE_VECTORS, false);
+        }
+    }
+    row->counter->value = bounds[count];
+}
+
+/* Finding the left operands again is cheaper than storing them. */
+LKS_INLINE void sweep_down(lks_op op, const struct row *row, struct range batch, const elem *bounds,
+                           bool exclusive, int64_t ahead)
+{
     /* A NaN in a sum needs a block that is not finite, and that shows in every block above it. */
-    if (op == LKS_PROD || !__builtin_isfinite((double)bounds.end)) {
-        UNROLL
-        for (int j = 0; j < TILE_VECTORS; j++)
-            leaves[j] = canonical_vector(leaves[j]);
+    const bool has_nans = op == LKS_PROD || !__builtin_isfinite((double)row->counter->value);
+    for (int64_t i = batch.begin; i < batch.end; i += TILE, bounds += LANES) {
+        vector left[TILE_VECTORS], leaves[TILE_VECTORS];
+        lks_prefetch(row->in + i, ahead, TILE * sizeof(input));
+        tile_up(op, row->in + i, left);
+        tile_down(op, left, bounds, exclusive, leaves);
+        if (__builtin_expect(has_nans, false)) {
+            UNROLL
+            for (int j = 0; j < TILE_VECTORS; j++)
+                leaves[j] = canonical_vector(leaves[j]);
+        }
+        if (row->tile->stream)
+            write_vectors(row->out + i, leaves, TILE_VECTORS, true);
+        else
+            write_vectors(row->out + i, leaves, TILE_VECTORS, false);
     }
-    write_vectors(row->out + i, leaves, TILE_VECTORS, row->tile->stream);
 }
 
-/* Scans the whole tiles, and returns where they end. A sweep is a long chain of dependent steps, so
- * the up-sweeps run a tile ahead, where the processor can overlap them with the down-sweeps. */
+/* Scans the whole tiles, and returns where they end. */
 LKS_INLINE int64_t scan_tiles(lks_op op, const struct row *row)
 {
     const int64_t end = row->n - row->n % TILE;
-    struct tile_bounds next = {0};
-    for (int64_t i = 0; i <= end; i += TILE) {
-        const struct tile_bounds previous = next;
-        if (i < end)
-            next = sweep_up(op, row, i);
-        if (i > 0)
-            sweep_down(op, row, i - TILE, previous);
+    for (int64_t i = 0; i < end; i += BATCH) {
+        const struct range batch = {i, lks_min(i + BATCH, end)};
+        const int64_t count = (batch.end - i) / TILE_VECTORS;
+        _Alignas(vector) elem own[MOST_TOTALS], room[LANES + MOST_TOTALS];
+        const elem *notes = notes_at(op, row->tile, i);
+        elem *bounds = room + LANES - 1; /* so that the ends of the blocks are aligned */
+        int64_t ahead = row->tile->ahead;
+        if (!notes) {
+            vector left[TILE_VECTORS];
+            for (int64_t j = 0; j < count; j += LANES)
+                store(own + j, tile_up(op, row->in + i + j * TILE_VECTORS, left));
+            ahead += (batch.end - i) * (int64_t)sizeof(input);
+        }
+        scan_totals(op, row, i, notes ? notes : own, count, bounds);
+        if (row->tile->exclusive)
+            sweep_down(op, row, batch, bounds, true, ahead);
+        else
+            sweep_down(op, row, batch, bounds, false, ahead);
     }
     return end;
 }
@@ -178,7 +235,8 @@ LKS_INLINE void scan_rows(lks_op op, const struct fold_tile tile)
             counter_start(&counter, tile.start ? *(const elem *)tile.start : identity(op));
         int64_t i = 0;
         if (row.n >= LANES)
-            i = scan_vectors(op, &row, is_float() && row.n >= TILE ? scan_tiles(op, &row) : 0);
+            i = scan_vectors(op, &row,
+                             is_float() && row.n >= ROW_GRANULE ? scan_tiles(op, &row) : 0);
         if (i < row.n || (tile.offsets && i + LANES <= row.writable)) /* spares a branch */
             scan_rest(op, &row, i);
         if (op == LKS_SUM && is_float() && tile.exclusive && !tile.start && tile.position == 0 &&

@@ -100,6 +100,13 @@ static const void *fetch(const struct fold *fold, const struct side *side, const
     return place_of(fold, side, tile, stride);
 }
 
+/* Whether the kernel of a dot product can multiply as it reads. */
+static bool fuses(const struct fold *fold)
+{
+    return fold->factor && fold->op == LKS_SUM && lks_is_float(fold->in_type) &&
+           fold->in->across.type == (int32_t)fold->in_type;
+}
+
 /* Writes the products of a tile of a dot product to `out`. */
 static void multiply(const struct fold *fold, const void *x, const void *y, int64_t n, void *out)
 {
@@ -116,8 +123,6 @@ static int64_t reach_of(const struct fold *fold, const struct stretch *stretch,
                         const struct side *in)
 {
     const int64_t width = lks_width(fold->in_type), step = in->stride * width;
-    if (!in->direct)
-        return 0;
     if (stretch->next)
         return address_of(in->lines, stretch->next) - address_of(in->lines, &stretch->patch);
     if (!fold->by_columns || step == 0)
@@ -128,13 +133,21 @@ static int64_t reach_of(const struct fold *fold, const struct stretch *stretch,
                                                            : stretch->patch.lines * width;
 }
 
+/* While a kernel reads a packed tile, it prefetches as many bytes behind that tile's source. Runs
+ * of several axes need not follow each other, and are prefetched as they are packed. */
+static int64_t reach_of_buffer(const struct side *in, const struct patch *tile)
+{
+    if (in->lines->along.rank > 1)
+        return 0;
+    const int64_t bytes = tile->lines * tile->n * lks_width(in->lines->across.type);
+    return (int64_t)((uintptr_t)address_of(in->lines, tile) - (uintptr_t)in->buffer.data) + bytes;
+}
+
 static bool can_stream(const struct fold *fold, const struct fold_tile *tile)
 {
-    const int64_t width = lks_width(fold->out_type);
-    const bool alone = !fold->by_columns && tile->lines == 1 && tile->n >= ROW_GRANULE;
-    const int64_t row = fold->by_columns ? tile->lines : tile->n;
-    const bool aligned =
-        tile->out_stride * width % STREAM_ALIGNMENT == 0 && row % fold->scan->lanes == 0;
+    const bool alone = tile->lines == 1 && tile->n >= ROW_GRANULE;
+    const bool aligned = tile->out_stride * lks_width(fold->out_type) % STREAM_ALIGNMENT == 0 &&
+                         tile->n % fold->scan->lanes == 0;
     return (uintptr_t)tile->out % STREAM_ALIGNMENT == 0 && (alone || aligned);
 }
 
@@ -153,19 +166,21 @@ static void walk(const struct fold *fold, const struct stretch *stretch, char *w
     if (scans && all->lines % fold->lanes != 0 && fold->in->across.data == fold->out->across.data)
         in.direct = false;
 
+    const int64_t ahead = reach_of(fold, stretch, &in);
     struct fold_tile tile = {
         .op = fold->op,
         .out_type = fold->out_type,
         .exclusive = fold->exclusive,
         .lines = kernel_lines(fold, all),
-        .ahead = reach_of(fold, stretch, &in),
         .start = stretch->start,
+        .notes = stretch->notes,
     };
     do {
         struct patch patch = {all->line, all->lines, all->first + tile.position,
                               all->n - tile.position};
+        const bool fused = fuses(fold) && patch.n >= ROW_GRANULE;
         if (fold->factor)
-            patch.n = lks_min(patch.n, fold->packed_length);
+            patch.n = fused ? patch.n & -ROW_GRANULE : lks_min(patch.n, fold->packed_length);
         fit(fold, &in, &patch);
         if (other.lines)
             fit(fold, &other, &patch);
@@ -176,14 +191,14 @@ static void walk(const struct fold *fold, const struct stretch *stretch, char *w
         }
         if (subtotals || fold->by_columns || tile.n < all->n)
             tile.state = subtotals ? subtotals : buffer_at(fold, workspace, FOLD_BUFFERS);
-        if (stretch->notes)
-            tile.notes = (char *)stretch->notes +
-                         tile.position / ELEMENTS_PER_NOTE * lks_width(fold->out_type);
 
         tile.in = fetch(fold, &in, &patch, &tile.in_stride);
-        if (fold->factor) {
+        tile.ahead = in.direct ? ahead : reach_of_buffer(&in, &patch);
+        const void *factors = fold->factor ? fetch(fold, &other, &patch, &tile.in_stride) : NULL;
+        tile.factors = fused ? factors : NULL;
+        if (factors && !fused) {
             char *products = buffer_at(fold, workspace, PRODUCT_BUFFER);
-            multiply(fold, tile.in, fetch(fold, &other, &patch, &tile.in_stride), tile.n, products);
+            multiply(fold, tile.in, factors, tile.n, products);
             tile.in = products;
         }
         if (scans) {

@@ -90,14 +90,26 @@ LKS_INLINE vector lanes_up(lks_op op, vector v, vector siblings[LANE_LEVELS])
     return v;
 }
 
+/* b in the lanes whose number has bit k, and a in the others. */
+LKS_INLINE vector blend_blocks(vector a, vector b, int k)
+{
+    const vector_bits lane = {EACH_LANE(LANE_PLUS, 0)};
+    if (sizeof(elem) < 4 || VECTOR_BYTES != 32) /* only here is a shuffle cheaper than a mask */
+        return SELECT((lane & (elem_bits)(1 << k)) != 0, b, a);
+#define BLENDED(i, block) ((i) + (i) / (block) % 2 * LANES)
+    switch (k) {
+    case 0: return SHUFFLE(a, b, BLENDED, 1);
+    case 1: return SHUFFLE(a, b, BLENDED, 2);
+    default: return SHUFFLE(a, b, BLENDED, 4);
+    }
+}
+
 /* The exclusive scan of that vector: each lane folds the blocks to its left onto `start`. */
 LKS_INLINE vector lanes_down(lks_op op, vector start, const vector siblings[LANE_LEVELS])
 {
-    const vector_bits lane = {EACH_LANE(LANE_PLUS, 0)};
     UNROLL
     for (int k = LANE_LEVELS - 1; k >= 0; k--)
-        start = SELECT((lane & (elem_bits)(1 << k)) != 0, combine_vectors(op, start, siblings[k]),
-                       start);
+        start = blend_blocks(start, combine_vectors(op, start, siblings[k]), k);
     return start;
 }
 
@@ -114,7 +126,10 @@ LKS_INLINE elem lanes_total(lks_op op, vector v)
  * operation does useful work. */
 
 enum {
-    TILE_VECTORS = ELEMENTS_PER_NOTE, /* the notes are the totals that tile_up returns */
+    /* Also the elements behind each of a tile's totals. Only floats use tiles. */
+    TILE_VECTORS = LANES < ELEMENTS_PER_NOTE ? ELEMENTS_PER_NOTE
+                   : LANES > 16              ? 16
+                                             : LANES,
     TILE = TILE_VECTORS * LANES,
     GROUP = 16 / sizeof(elem), /* the lanes among which shuffles are cheapest */
 };
@@ -135,9 +150,15 @@ enum {
      : (inputs) <= LANES ? SHUFFLE(a, b, f, GROUP, LANES, side)                                    \
                          : SHUFFLE(a, b, f, 1, LANES, side))
 
+/* The root's is 0. */
+LKS_INLINE int level_of(int node)
+{
+    return 31 - __builtin_clz((unsigned)node);
+}
+
 LKS_INLINE int inputs_per_total(int node)
 {
-    return TILE_VECTORS >> (31 - __builtin_clz((unsigned)node));
+    return TILE_VECTORS >> level_of(node);
 }
 
 /* The parent of a and b, each lane of which stands for `inputs` elements. */
@@ -176,16 +197,50 @@ LKS_INLINE vector tile_up(lks_op op, const input *in, vector left[TILE_VECTORS])
     return leaves_up(op, leaves, left);
 }
 
-/* Turns the exclusive scan of those totals, in start[1], into that of the tile, in the leaves. */
-LKS_INLINE void tile_down(lks_op op, const vector left[TILE_VECTORS],
-                          vector start[2 * TILE_VECTORS])
+/* The totals of a tile of totals. */
+LKS_INLINE vector totals_up(lks_op op, const elem *totals, vector left[TILE_VECTORS])
 {
+    vector leaves[TILE_VECTORS];
+    UNROLL
+    for (int64_t i = 0; i < TILE_VECTORS; i++)
+        leaves[i] = load(totals + i * LANES);
+    return leaves_up(op, leaves, left);
+}
+
+/* Scans a tile, given the LANES + 1 values of the scan at the bounds of its blocks. Each node knows
+ * the values at its two ends, and that at its middle is the first and its left operand. */
+LKS_INLINE void tile_down(lks_op op, const vector left[TILE_VECTORS], const elem *bounds,
+                          bool exclusive, vector leaves[TILE_VECTORS])
+{
+    vector start[TILE_VECTORS], end[TILE_VECTORS];
+    start[1] = load(bounds);
+    end[1] = load(bounds + 1);
     UNROLL
     for (int i = 1; i < TILE_VECTORS; i++) {
+        const int inputs = inputs_per_total(i);
         const vector middle = combine_vectors(op, start[i], left[i]);
-        start[2 * i] = SHUFFLE_AT(inputs_per_total(i), start[i], middle, ZIPPED, 0);
-        start[2 * i + 1] = SHUFFLE_AT(inputs_per_total(i), start[i], middle, ZIPPED, 1);
+        const vector starts[2] = {SHUFFLE_AT(inputs, start[i], middle, ZIPPED, 0),
+                                  SHUFFLE_AT(inputs, start[i], middle, ZIPPED, 1)};
+        const vector ends[2] = {SHUFFLE_AT(inputs, middle, end[i], ZIPPED, 0),
+                                SHUFFLE_AT(inputs, middle, end[i], ZIPPED, 1)};
+        UNROLL
+        for (int side = 0; side < 2; side++) {
+            if (2 * i < TILE_VECTORS) {
+                start[2 * i + side] = starts[side];
+                end[2 * i + side] = ends[side];
+            } else {
+                leaves[2 * i + side - TILE_VECTORS] = exclusive ? starts[side] : ends[side];
+            }
+        }
     }
+}
+
+/* Where the notes of a row's tile start from element i on, if it has any. */
+LKS_INLINE elem *notes_at(lks_op op, const struct fold_tile *tile, int64_t i)
+{
+    return order_matters(op) && tile->notes
+               ? (elem *)tile->notes + (uint64_t)(tile->position + i) / TILE_VECTORS
+               : NULL;
 }
 
 /* Above them --------------------------------------------------------------------------------- */
