@@ -107,6 +107,8 @@ static void check_column_heights(enum primitive_id primitive)
         const struct shape shape = matrix(height, 2 + random_below(40));
         check_lines(primitive, RANDOM_ENTRY(float_sums), shape, DOWN_COLUMNS);
     }
+    for (int64_t height = 1; height <= 20; height++)
+        check_lines(primitive, telling_signature(primitive), matrix(height, 1100), DOWN_COLUMNS);
 }
 
 TEST_BOTH(columns_of_boundary_heights, check_column_heights)

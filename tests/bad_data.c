@@ -112,6 +112,20 @@ static void check_single_entries(enum primitive_id primitive)
 
 TEST_ALL_FOUR(one_entry, check_single_entries)
 
+/* The last segment looks sound, and seems to have begun where other segments lie. */
+Test(bad_data, an_offset_that_falls_in_front_of_a_long_segment)
+{
+    for (int scan = 0; scan <= 1; scan++) {
+        struct segments segments = new_segments(4);
+        segments.before = segments.after = 0;
+        memcpy(segments.lengths, (int64_t[]){100000, 10, 10, 200000}, 4 * sizeof(int64_t));
+        const struct trial trial = segments_trial(scan ? SCAN_SEGMENTS : REDUCE_SEGMENTS,
+                                                  random_signature(1 << LKS_SUM), segments);
+        set_bits(&trial.operands[POSITIONS], 3, 5);
+        check_fault(trial);
+    }
+}
+
 /* The last three stay in range, so only their order is wrong. If each segment of a zigzag were
  * worked through, that would take the square of the time. */
 enum garbage { RANDOM_BITS, ALL_BEYOND, SHUFFLED, FALLING, ZIGZAG, GARBAGES };

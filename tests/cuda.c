@@ -74,11 +74,12 @@ Test(cuda, a_repeated_call_takes_no_memory_from_the_device)
         const struct trial loaded = load(&trial);
         ASSERT_OK(run(&loaded));
         const uint64_t kept = pool_bytes(context, cudaMemPoolAttrReservedMemCurrent);
+        const uint64_t resident = pool_bytes(context, cudaMemPoolAttrUsedMemCurrent);
         cr_expect(kept > 0, "%s", function_name(primitive));
         for (int round = 0; round < 10; round++)
             ASSERT_OK(run(&loaded));
         cr_expect_eq(pool_bytes(context, cudaMemPoolAttrReservedMemHigh), kept);
-        cr_expect_eq(pool_bytes(context, cudaMemPoolAttrUsedMemCurrent), 0);
+        cr_expect_eq(pool_bytes(context, cudaMemPoolAttrUsedMemCurrent), resident);
         lks_context_destroy(context);
         clear_arena();
     }

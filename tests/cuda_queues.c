@@ -252,6 +252,7 @@ Test(cuda_queues, a_graph_meets_bad_data_in_any_replay_and_outlives_its_context)
                 replay(graph, trial, NULL, round != 1);
             ASSERT_OK(lks_synchronize(successor));
             ASSERT_CUDA(cudaGraphExecDestroy(graph));
+            ASSERT_OK(lks_context_set_stream(successor, stream, 1));
             trial.context = successor;
             check(trial);
             lks_context_destroy(successor);

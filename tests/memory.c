@@ -186,6 +186,16 @@ Test(memory, scratch_stays_small_for_any_shape_and_strides)
         }
 }
 
+/* On a GPU, what tiles pass to each other is as large for bytes as for floats. */
+Test(memory, scratch_stays_small_for_columns_of_bytes)
+{
+    require_gpu_backend();
+    enum { ROWS = 4096, COLUMNS = 32768 };
+    const lks_array in = new_array(LKS_U8, 2, (int64_t[]){ROWS, COLUMNS}, DENSE);
+    expect_little_scratch((struct trial){REDUCE_AXES, LKS_SUM, .axes = 1,
+                                         .operands = {in, [OUT] = new_vector(LKS_U64, COLUMNS)}});
+}
+
 Test(memory, scratch_stays_small_for_dot_and_select)
 {
     require_heap_figures();

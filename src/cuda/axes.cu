@@ -1,7 +1,9 @@
 // Lines go to the kernels of columns if neighbouring lines are nearer in memory than a line's own
-// elements. Others are rows, which are segments of one length.
+// elements. Others are rows, which are segments of one length. Short lines have a kernel to
+// themselves.
 #include "cuda/columns.cuh"
 #include "cuda/segments.cuh"
+#include "cuda/short_lines.cuh"
 
 #include <stdlib.h>
 
@@ -10,19 +12,29 @@ using namespace lks;
 namespace
 {
 
-// The tile of a band of shorter columns would be nearly empty.
-constexpr int kShortestColumn = 9;
+// Exact sums have no kernel for short lines, and a band of shorter columns would be nearly empty.
+constexpr int kShortestExactColumn = 9;
 
 int64_t innermost_step(const lks_array &view)
 {
     return llabs(view.stride[view.rank - 1]);
 }
 
-bool are_columns(const axes_task &task)
+bool lie_side_by_side(const axes_task &task)
 {
     const int64_t across = innermost_step(task.in.across);
-    return task.count > 1 && task.length >= kShortestColumn && across > 0 &&
-           across < innermost_step(task.in.along);
+    return task.count > 1 && across > 0 && across < innermost_step(task.in.along);
+}
+
+bool are_short(const axes_task &task, int short_row)
+{
+    return task.count > 1 && task.length > 0 && !lks_is_exact(task.op) &&
+           task.length < (lie_side_by_side(task) ? kShortColumn : short_row);
+}
+
+bool are_columns(const axes_task &task)
+{
+    return lie_side_by_side(task) && task.length >= kShortestExactColumn;
 }
 
 Plan plan_for(const axes_task &task, int64_t positions)
@@ -65,11 +77,41 @@ SegmentJob rows_of(const axes_task &task, int64_t length)
     return job;
 }
 
+// Parts the axes of some lines into those of a sweep and those of the sweeps' starts.
+void lay_out(const lines &lines, Order order, Layout *sweep, Layout *starts)
+{
+    *sweep = Layout(order == Order::kLayers ? lines.across : lines.along);
+    if (order == Order::kRows)
+        sweep->put_outside(lines.across);
+    else
+        *starts = Layout(order == Order::kLayers ? lines.along : lines.across);
+}
+
+ShortLinesJob short_lines_of(const axes_task &task, bool scans)
+{
+    ShortLinesJob job = {};
+    job.plan = plan_for(task, task.length);
+    job.order = !lie_side_by_side(task)               ? Order::kRows
+                : task.length * task.length <= kLanes ? Order::kLayers
+                                                      : Order::kBands;
+    job.exclusive = task.exclusive;
+    job.count = task.count;
+    job.length = task.length;
+    job.in = Source::of(task.in.across, task.op, job.plan);
+    job.out = Target::of(task.out.across);
+    lay_out(task.in, job.order, &job.in.layout, &job.in_starts);
+    if (scans)
+        lay_out(task.out, job.order, &job.out.layout, &job.out_starts);
+    return job;
+}
+
 } // namespace
 
 lks_status lks_cuda_reduce_axes(engine *engine, const axes_task *task)
 {
     const Queue queue(engine);
+    if (are_short(*task, kShortRow<false>))
+        return reduce_short_lines(queue, short_lines_of(*task, false));
     return are_columns(*task) ? reduce_columns(queue, columns_of(*task))
                               : reduce_segments(queue, rows_of(*task, task->length));
 }
@@ -77,6 +119,8 @@ lks_status lks_cuda_reduce_axes(engine *engine, const axes_task *task)
 lks_status lks_cuda_scan_axis(engine *engine, const axes_task *task)
 {
     const Queue queue(engine);
+    if (are_short(*task, kShortRow<true>))
+        return scan_short_lines(queue, short_lines_of(*task, true));
     return are_columns(*task) ? scan_columns(queue, columns_of(*task))
                               : scan_segments(queue, rows_of(*task, task->outputs));
 }

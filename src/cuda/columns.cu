@@ -5,7 +5,6 @@
 // fold of one entry for each binary digit of i, and entry i needs only those of its trailing ones.
 #include "cuda/columns.cuh"
 #include "cuda/look_back.cuh"
-#include "cuda/memory.cuh"
 #include "cuda/tile_tree.cuh"
 
 using namespace lks;
@@ -48,7 +47,7 @@ __device__ T fold_digits(T prefix, unsigned digits, Entry entry)
 }
 
 template <class Op, bool SCAN, class T = typename Op::Value>
-__global__ __launch_bounds__(kMostWarps *kLanes, sizeof(T) == 4 ? 4 : 2) void fold_slabs(
+__global__ __launch_bounds__(kMostWarps *kLanes, sizeof(T) == 4 ? 5 : 2) void fold_slabs(
     const __grid_constant__ ColumnJob job, const __grid_constant__ Slabs<T> slabs)
 {
     using W = typename Op::Bits;
@@ -111,7 +110,8 @@ __global__ __launch_bounds__(kMostWarps *kLanes, sizeof(T) == 4 ? 4 : 2) void fo
         scan_own_row<Op>(tile, before, after, job.exclusive);
         if (job.exclusive && row == 0)
             *tile.own_row() = Op::lower(Op::empty());
-        job.out.store(tile, job.window(job.out_across, band, tile_row), job.in.coding);
+        Target::decode(tile, job.in.coding);
+        job.out.store(tile, job.window(job.out_across, band, tile_row));
     } else if (const int64_t left = job.length - row; column >= 0 && left > 0 && left <= kLanes) {
         const T total = left == kLanes ? after : fold_blocks<Op>(before, values, 0, left);
         store_bits(job.result_of(column), job.out.width, Op::result(total, 0, job.in.coding));
@@ -119,7 +119,7 @@ __global__ __launch_bounds__(kMostWarps *kLanes, sizeof(T) == 4 ? 4 : 2) void fo
 }
 
 template <bool SCAN>
-lks_status fold_columns(const Queue &queue, const ColumnJob &job)
+lks_status fold_columns(const Queue &queue, ColumnJob job)
 {
     return with_fold<SCAN>(job.plan, [&](auto op) {
         using Op = decltype(op);
@@ -130,6 +130,14 @@ lks_status fold_columns(const Queue &queue, const ColumnJob &job)
         const int warps = shared_bytes(kMostWarps, 32) <= size_t(queue.gpu().shared_bytes)
                               ? kMostWarps
                               : kMostWarps / 2;
+        // Narrower bands make taller slabs, and so fewer entries.
+        const auto entry_bytes = [&] {
+            return (job.length - 1) / (warps * job.tile_rows()) * job.count *
+                   int64_t(sizeof(Slot<T>));
+        };
+        while (entry_bytes() > job.spare_bytes() && job.band > 1)
+            job.set_band(1 << (job.band_bits - 1));
+
         const int64_t tiles = lks_divide_up(job.length, job.tile_rows());
         Slabs<T> slabs = {1, 0, 0, 0, {}};
         while (slabs.stack < lks_min(tiles, warps))
@@ -140,7 +148,7 @@ lks_status fold_columns(const Queue &queue, const ColumnJob &job)
         slabs.down = down;
         if (down > 1) {
             slabs.digits = 64 - lks_leading_zeros(down - 1);
-            LKS_TRY(queue.workspace((down - 1) * job.count * sizeof(Slot<T>), 0, &slabs.scratch));
+            LKS_TRY(queue.workspace(entry_bytes(), 0, &slabs.scratch));
         }
         return queue.launch(fold_slabs<Op, SCAN>,
                             {across * down, warps * kLanes, shared_bytes(warps, slabs.digits)}, job,

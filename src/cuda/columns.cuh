@@ -27,6 +27,9 @@ struct ColumnJob {
         band_bits = columns > 1 ? 64 - lks_leading_zeros(columns - 1) : 0;
     }
 
+    // The scratch that the job may take.
+    int64_t spare_bytes() const { return (2 << 20) + length * in.coding.width * count / 100; }
+
     __host__ __device__ int64_t bands() const { return lks_divide_up(count, band); }
     __host__ __device__ int tile_rows() const { return kTileSize >> band_bits; }
     __host__ __device__ int column_lanes() const { return kLanes >> band_bits; }
@@ -50,7 +53,7 @@ struct ColumnJob {
         const int rows = lks_max(0, lks_min(length - row, tile_rows()));
         return {{row, rows, column < 0 ? rows : lane_id() >> band_bits, column_lanes()},
                 across.offset_of(lks_max(column, 0)),
-                place * tile_rows()};
+                place * column_lanes() * kPitch};
     }
 
     // Of a reduction.

@@ -72,8 +72,8 @@ __global__ __launch_bounds__(kThreads,
 // A warp copies 32 sums to shared memory, and a lane takes each.
 __global__ __launch_bounds__(kLanes) void finish_totals(const __grid_constant__ Totals totals)
 {
-    constexpr int kPitch = LKS_PARTIAL_WORDS + 1;
-    __shared__ int64_t staged[kLanes * kPitch];
+    constexpr int kPadded = LKS_PARTIAL_WORDS + 1;
+    __shared__ int64_t staged[kLanes * kPadded];
     const int64_t first = int64_t(blockIdx.x) * kLanes;
     const int count = lks_min(totals.count - first, kLanes);
     for (int i = lane_id(); i < count * LKS_PARTIAL_WORDS; i += kLanes)
@@ -85,7 +85,7 @@ __global__ __launch_bounds__(kLanes) void finish_totals(const __grid_constant__ 
     if (lane_id() >= count)
         return;
 
-    const int64_t *const words = staged + lane_id() * kPitch;
+    const int64_t *const words = staged + lane_id() * kPadded;
     const int64_t position = totals.labelled ? words[LKS_PARTIAL_WORDS - 1] - 1 : first + lane_id();
     Digits digits;
 #pragma unroll 17

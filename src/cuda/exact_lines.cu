@@ -1,7 +1,6 @@
 // Exact sums of segments, rows and columns.
 #include "cuda/columns.cuh"
 #include "cuda/exact.cuh"
-#include "cuda/memory.cuh"
 #include "cuda/segments.cuh"
 
 using namespace lks;
@@ -11,9 +10,9 @@ namespace
 
 // Blocks are single warps, since F64 takes 26 KiB of shared memory for each.
 template <class T>
-constexpr int kWarpsPerMultiprocessor = sizeof(T) == 4 ? 20 : 8;
+constexpr int kWarpsPerMultiprocessor = sizeof(T) == 4 ? 16 : 8;
 
-// A longer segment is shared among the lanes.
+// The most that a lane adds of a short segment. Past that, the whole warp takes it.
 constexpr int kLaneLength = 96;
 
 // Adds this lane's row of each tile from `first` to `end`, as far as `count(index)` says. A tile is
@@ -44,6 +43,8 @@ __device__ void add_tiles(LaneSums<T> &sums, Tile<W> &tile, int64_t first, int64
 // A segment that leaves the share in which it starts has that share's total.
 template <class T, class W = Word<sizeof(T)>>
 struct Adder {
+    static constexpr bool kWaits = false;
+    static constexpr int kPiece = kTileSize;
     const SegmentJob &job;
     const Totals &totals;
     const EvenShares &shares;
@@ -63,24 +64,34 @@ struct Adder {
         sums.write(digits, totals.type, job.out.address_of(segment));
     }
 
+    // Each 2^lane_bits neighbours sum a segment, or sit out with a negative length.
+    __device__ void add_short(int64_t segment, int begin, int length, int lane_bits)
+    {
+        const int lanes = 1 << lane_bits, own = lane_id() & (lanes - 1);
+        Digits digits;
+        for (int i = begin + own; i < begin + length; i += lanes)
+            sums.add((*tiles)[i], &digits);
+        if (lanes > 1)
+            digits = sums.merge(lanes);
+        if (own == 0 && length >= 0)
+            write(segment, digits);
+    }
+
+    // The fewer the segments, the more lanes each gets.
     __device__ void short_ones(int64_t segment, int64_t, int begin, int length)
     {
-        if (begin <= kTileSize && length <= kLaneLength) {
-            Digits digits;
-            for (int i = begin; i < begin + length; i++)
-                sums.add((*tiles)[i], &digits);
-            write(segment + lane_id(), digits);
-        }
-        for (unsigned left = __ballot_sync(kAllLanes, length > kLaneLength); left;
-             left &= left - 1) {
-            const int owner = __ffs(left) - 1;
-            const int end = __shfl_sync(kAllLanes, begin + length, owner);
-            Digits digits;
-            for (int i = __shfl_sync(kAllLanes, begin, owner) + lane_id(); i < end; i += kLanes)
-                sums.add((*tiles)[i], &digits);
-            digits = sums.merge(kLanes);
-            if (lane_id() == 0)
-                write(segment + owner, digits);
+        const int count = __popc(__ballot_sync(kAllLanes, begin <= kTileSize));
+        int lane_bits = kLaneBits - (32 - __clz(count - 1)), owner = lane_id() >> lane_bits;
+        const bool is_large = length > kLaneLength << lane_bits;
+        int wanted = lane_id() < count && !is_large ? length : -1;
+        for (unsigned left = __ballot_sync(kAllLanes, is_large);; left &= left - 1) {
+            add_short(segment + owner, __shfl_sync(kAllLanes, begin, owner),
+                      __shfl_sync(kAllLanes, wanted, owner), lane_bits);
+            if (!left)
+                return;
+            owner = __ffs(left) - 1;
+            wanted = length;
+            lane_bits = kLaneBits;
         }
     }
 
@@ -184,8 +195,7 @@ lks_status lks::sum_columns_exactly(const Queue &queue, ColumnJob job)
         using T = decltype(value);
         const int64_t warps = queue.gpu().multiprocessors * kWarpsPerMultiprocessor<T>;
         // Where totals would take too much scratch, narrower bands make more warps.
-        const int64_t spare_bytes = (2 << 20) + job.length * sizeof(T) * job.count / 100;
-        const bool may_cut = job.count <= spare_bytes / int64_t(LKS_PARTIAL_WORDS * 8);
+        const bool may_cut = job.count <= job.spare_bytes() / int64_t(LKS_PARTIAL_WORDS * 8);
         while (!may_cut && job.bands() < warps && job.band * sizeof(T) > 32 &&
                job.length > job.tile_rows())
             job.set_band(job.band / 2);

@@ -49,6 +49,18 @@ public:
         return rank == 0 || (rank == 1 && stride[0] == width);
     }
 
+    // The bytes from the first element to the last, if addresses rise with positions; else 0.
+    int64_t forward_span() const
+    {
+        int64_t span = 0;
+        for (int axis = 0; axis < rank; axis++) {
+            if (stride[axis] <= span)
+                return 0;
+            span += (shape[axis] - 1) * stride[axis];
+        }
+        return span;
+    }
+
     __device__ int64_t offset_of(int64_t position) const
     {
         int64_t offset = 0;
@@ -68,13 +80,13 @@ public:
         unsigned index[kCarries] = {};
         int64_t rest = sweep.first, origin = 0;
         unsigned carry = sweep.count - 1;
-        bool straight = true, near = true;
+        int carries = 0; // how many axes the sweep leaves
 #pragma unroll 1
         for (int axis = 0; axis < rank - 1; axis++) {
             const int64_t at = peel(&rest, axis);
             origin += at * stride[axis];
             if (axis == kCarries)
-                near = at + carry < shape[axis];
+                carries += at + carry >= shape[axis];
             if (axis >= kCarries)
                 continue;
             // Of a long axis, only the distance to its end matters.
@@ -84,29 +96,16 @@ public:
                 if (known == axis)
                     index[known] = shortened;
             carry = __umulhi(shortened + carry, reciprocal[axis]);
-            straight = straight && carry == 0;
+            carries += carry != 0;
         }
         origin += rest * stride[rank > 0 ? rank - 1 : 0];
 
-        const int64_t step = stride[0];
-        if (straight) {
-#pragma unroll 8
-            for (int i = sweep.start; i < sweep.count; i += sweep.step)
-                f(origin + i * step, i);
-        } else if (near) {
-            const uint32_t reciprocals[kCarries] = {reciprocal[0], reciprocal[1], reciprocal[2]};
-            const int64_t jumps[kCarries] = {jump[0], jump[1], jump[2]};
-#pragma unroll 4
-            for (int i = sweep.start; i < sweep.count; i += sweep.step) {
-                int64_t offset = origin + unsigned(i) * step;
-                carry = i;
-#pragma unroll
-                for (int axis = 0; axis < kCarries; axis++) {
-                    carry = __umulhi(index[axis] + carry, reciprocals[axis]);
-                    offset += carry * jumps[axis];
-                }
-                f(offset, i);
-            }
+        if (carries == 0) {
+            visit_near<0>(sweep, origin, index, f);
+        } else if (carries == 1) {
+            visit_near<1>(sweep, origin, index, f);
+        } else if (carries <= kCarries) {
+            visit_near<kCarries>(sweep, origin, index, f);
         } else {
 #pragma unroll 1
             for (int i = sweep.start; i < sweep.count; i += sweep.step)
@@ -116,6 +115,36 @@ public:
 
 private:
     static constexpr int kCarries = 3, kReach = 2 * kTileSize;
+
+    template <int CARRIES, class F>
+    __device__ void visit_near(Sweep sweep, int64_t origin, const unsigned *index, F f) const
+    {
+        const uint32_t reciprocals[kCarries] = {reciprocal[0], reciprocal[1], reciprocal[2]};
+        const int64_t jumps[kCarries] = {jump[0], jump[1], jump[2]}, step = sweep.step * stride[0];
+        const auto take = [&](int i) {
+            int64_t offset = origin;
+            unsigned carry = i;
+#pragma unroll
+            for (int axis = 0; axis < kCarries; axis++)
+                if (axis < CARRIES) {
+                    carry = __umulhi(index[axis] + carry, reciprocals[axis]);
+                    offset += carry * jumps[axis];
+                }
+            f(offset, i);
+            origin += step;
+        };
+        constexpr int kGroup = CARRIES > 1 ? 2 : 4;
+        origin += sweep.start * stride[0];
+        int i = sweep.start;
+#pragma unroll 1
+        for (; i + (kGroup - 1) * sweep.step < sweep.count; i += kGroup * sweep.step)
+#pragma unroll
+            for (int k = 0; k < kGroup; k++)
+                take(i + k * sweep.step);
+#pragma unroll 1
+        for (; i < sweep.count; i += sweep.step)
+            take(i);
+    }
 
     // Takes the index along an axis off a position.
     __device__ int64_t peel(int64_t *position, int axis) const

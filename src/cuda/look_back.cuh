@@ -90,7 +90,7 @@ class LookBack
 {
 public:
     // Without this call, each tile must be the only one of its sequence.
-    lks_status prepare(const Queue &queue, int64_t tiles)
+    lks_status prepare(const Queue &queue, int64_t tiles, size_t spare_bytes = 0)
     {
         if (tiles >> kLaneBits * kLevels)
             return LKS_REFUSE("the scan needs %lld tiles, too many for a GPU", (long long)tiles);
@@ -99,8 +99,11 @@ public:
             first[level] = count;
             count += (tiles >> kLaneBits * level) / kLanes * kLanes + kLanes;
         }
-        return queue.workspace(count * sizeof(Slot<T>), 0, &scratch);
+        return queue.workspace(count * sizeof(Slot<T>), spare_bytes, &scratch);
     }
+
+    // Scratch for the caller.
+    void *spare() const { return scratch.plain; }
 
     __device__ unsigned take_ticket() const { return lks::take_ticket(scratch.counter); }
 

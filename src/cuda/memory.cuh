@@ -50,15 +50,22 @@ __device__ void stream_vector(T *aligned, const Vector<T> &vector)
     __stcs(reinterpret_cast<uint4 *>(aligned), same_bits<uint4>(vector));
 }
 
-// Starts to fetch BYTES into the L2 cache, on GPUs that can do so with one instruction.
-template <int BYTES>
-__device__ void prefetch([[maybe_unused]] const void *data)
+// Starts to fetch into the L2 cache the lines that begin in [from, to), on GPUs that can do so with
+// one instruction.
+__device__ inline void prefetch([[maybe_unused]] const void *from, [[maybe_unused]] const void *to)
 {
 #if __CUDA_ARCH__ >= 900
-    const uintptr_t aligned = (reinterpret_cast<uintptr_t>(data) + 15) / 16 * 16;
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(aligned), "n"(BYTES - 16));
+    constexpr uintptr_t kLine = 128;
+    const uintptr_t first = (reinterpret_cast<uintptr_t>(from) + kLine - 1) & -kLine;
+    const unsigned bytes = (reinterpret_cast<uintptr_t>(to) + kLine - 1 - first) & -kLine;
+    if (bytes > 0)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(bytes));
 #endif
 }
+
+// While a tile waits for earlier ones, a later tile is prefetched, which keeps DRAM busy. On an
+// H100, 12 MiB ahead costs a fifth more time than 4.
+constexpr int kPrefetchBytes = 4 << 20;
 
 template <class T>
 __device__ T *dynamic_shared()

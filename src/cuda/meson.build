@@ -87,7 +87,7 @@ library_sources += files('engine.c', 'resident.c')
 cuda_units = [
   'axes', 'columns', 'copy', 'digest', 'exact', 'exact_lines', 'gather', 'histogram', 'matmul',
   'probe', 'reduce', 'reduce_any_order', 'reduce_segments', 'reduce_tree', 'scan', 'scan_segments',
-  'segments', 'select', 'split',
+  'segments', 'select', 'short_lines', 'split',
 ]
 foreach name : cuda_units
   library_sources += custom_target(name + '.cu.o',

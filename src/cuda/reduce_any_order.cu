@@ -9,7 +9,11 @@ using namespace lks;
 namespace
 {
 
-constexpr int kWarps = 16, kThreads = kWarps * kLanes, kBlocksPerMultiprocessor = 4;
+constexpr int kWarps = 16, kThreads = kWarps * kLanes;
+
+// Positions need registers that would else hold loads in flight.
+template <class Op>
+constexpr int kResident = sizeof(typename Op::Value) > 8 ? 2 : 4;
 
 // In warp 0.
 template <class Op, class T>
@@ -24,10 +28,9 @@ __device__ T total_of_block(T value)
 }
 
 template <class Op, Code CODE, class Raw, class T = typename Op::Value>
-__global__ __launch_bounds__(kThreads,
-                             kBlocksPerMultiprocessor) void fold_elements(reduce_task task,
-                                                                          Coding coding,
-                                                                          workspace scratch)
+__global__ __launch_bounds__(kThreads, kResident<Op>) void fold_elements(reduce_task task,
+                                                                         Coding coding,
+                                                                         workspace scratch)
 {
     T total = Op::identity();
     for_each_element(static_cast<const Raw *>(task.in), task.n, [&](Raw raw, int64_t i) {
@@ -69,8 +72,8 @@ template <class Op, Code CODE, class Raw>
 lks_status launch(const Queue &queue, const reduce_task &task, const Coding &coding)
 {
     if constexpr (is_planned<Op, CODE, Raw>()) {
-        const int64_t blocks = queue.resident_blocks(task.n, 4 * kThreads * Vector<Raw>::kSize,
-                                                     kBlocksPerMultiprocessor);
+        const int64_t blocks =
+            queue.resident_blocks(task.n, 4 * kThreads * Vector<Raw>::kSize, kResident<Op>);
         workspace scratch = {};
         if (blocks > 1)
             LKS_TRY(queue.workspace(0, blocks * sizeof(typename Op::Value), &scratch));

@@ -3,7 +3,6 @@
 // A lane reduces a short segment, after the warp has turned its full blocks of 32 into nodes. The
 // nodes of a long segment's pieces climb a tree of radix 32 in scratch: the warp that completes a
 // group reduces it, and the one that brings the last node finishes the segment. No warp waits.
-#include "cuda/memory.cuh"
 #include "cuda/segments.cuh"
 #include "cuda/tile_tree.cuh"
 
@@ -15,7 +14,7 @@ namespace
 constexpr int kWarps = 2;
 
 template <class Op>
-constexpr int kBlocksPerMultiprocessor = sizeof(typename Op::Bits) == 4 ? 16 : 9;
+constexpr int kBlocksPerMultiprocessor = sizeof(typename Op::Bits) == 4 ? 10 : 6;
 
 // Full nodes of one level never overlap, so a node's position gives it a slot of its own.
 __host__ __device__ int64_t slot_of(int64_t position, int level)
@@ -38,6 +37,8 @@ template <class Op>
 struct Reducer {
     using T = typename Op::Value;
     using W = typename Op::Bits;
+    static constexpr bool kWaits = false;
+    static constexpr int kPiece = kTileSize;
     const SegmentJob &job;
     const workspace &scratch;
     const EvenShares &shares;
@@ -160,6 +161,23 @@ struct Reducer {
         return prefix;
     }
 
+    // The node over this lane's row of a piece. Plain words come straight from memory if they can.
+    __device__ T node_of_own_row(int64_t first, int count)
+    {
+        if constexpr (Op::kOp == LKS_SUM)
+            if (count == kTileSize && job.in.is_array_of<W>() && !job.is_dot &&
+                job.in.coding.code == Code::kBits) {
+                const W *const own = reinterpret_cast<const W *>(job.in.data) + first + lane_id();
+                W words[kLanes];
+#pragma unroll
+                for (int r = 0; r < kLanes; r++)
+                    words[r] = __ldg(own + r * kLanes);
+                return node_of_row<Op, kLanes>([&](int r) { return Op::lift(words[r], 0); });
+            }
+        load(first, count);
+        return node_at<Op, kLanes>(values_of_row<Op>(*tiles, first + lane_id() * kLanes), 0);
+    }
+
     // Whoever finishes a segment takes its ragged piece too, as piece number `full`.
     __device__ void pieces(const Pieces &run)
     {
@@ -169,10 +187,9 @@ struct Reducer {
         int count = 0;
         for (int64_t piece = run.first; piece < end || count < 0;) {
             const int64_t first = run.begin + piece * kTileSize;
-            load(first, count < 0 ? tail : kTileSize);
-            const auto row = values_of_row<Op>(*tiles, first + lane_id() * kLanes);
-            const LaneTree<Op> rows(node_at<Op, kLanes>(row, 0));
+            const LaneTree<Op> rows(node_of_own_row(first, count < 0 ? tail : kTileSize));
             if (count < 0) {
+                const auto row = values_of_row<Op>(*tiles, first + lane_id() * kLanes);
                 if (lane_id() == tail / kLanes)
                     write(run.segment, run.begin,
                           fold_blocks<Op>(rows.prefix(prefix), row, 0, tail));

@@ -13,10 +13,6 @@ namespace
 
 constexpr int kWarps = 4, kThreads = kWarps * kLanes;
 
-// A later tile is fetched into L2 while this one waits, which keeps DRAM busy. On an H100, 12 MiB
-// ahead costs a fifth more time than 4.
-constexpr int kPrefetchBytes = 4 << 20;
-
 // A warp's part of the tile.
 template <class T>
 struct Strip {
@@ -46,7 +42,7 @@ struct Strip {
             __pipeline_commit();
         }
         if (lane_id() == 0 && left >= kAhead + kSize)
-            prefetch<kSize * sizeof(In)>(x + kAhead);
+            prefetch(x + kAhead, x + kAhead + kSize);
         if (whole) {
             __pipeline_wait_prior(0);
         } else {

@@ -1,10 +1,9 @@
 // Scans of segments and of rows, in one pass.
 //
-// Shares are a tile long and are taken by ticket, so that the pieces of a long segment can learn
-// their prefixes by look-back. A lane scans a short segment's nodes and its ragged end, and the
-// warp scans its full blocks of 32.
+// Shares are a piece long and are taken by ticket, so that the pieces of a long segment can learn
+// their prefixes by look-back.
+#include "cuda/jagged_scan.cuh"
 #include "cuda/look_back.cuh"
-#include "cuda/memory.cuh"
 #include "cuda/segments.cuh"
 #include "cuda/tile_tree.cuh"
 
@@ -16,7 +15,11 @@ namespace
 constexpr int kWarps = 4, kThreads = kWarps * kLanes;
 
 template <class Op>
-constexpr int kBlocksPerMultiprocessor = sizeof(typename Op::Bits) == 4 ? 8 : 4;
+constexpr int kBlocksPerMultiprocessor = sizeof(typename Op::Bits) == 4 ? 5 : 3;
+
+// A piece has 8 KiB, since too few bytes would else be on their way while warps look back.
+template <class W>
+constexpr int kTiles = 8 / sizeof(W);
 
 struct Shares {
     int64_t count;
@@ -29,92 +32,105 @@ __global__ __launch_bounds__(kThreads) void find_shares(Cuts cuts, Shares shares
     const int64_t share = int64_t(blockIdx.x) * kThreads + threadIdx.x;
     if (share > shares.count)
         return;
-    int64_t low = share < shares.count ? 0 : cuts.count, high = cuts.count;
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if (cuts.work_before(middle) >= share * shares.size)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    shares.firsts[share] = low;
+    Search<2> search = {0, cuts.count};
+    if (share == shares.count)
+        search = {cuts.count, 0};
+    const auto work = [&](int64_t segment) { return cuts.work_before(segment); };
+    while (search.left > 0)
+        search.follow(search.probe(0, work) < share * shares.size);
+    shares.firsts[share] = search.first;
 }
 
 template <class Op>
 struct Scanner {
     using T = typename Op::Value;
     using W = typename Op::Bits;
+    static constexpr bool kWaits = true;
+    static constexpr int kPiece = kTiles<W> * kTileSize;
     const SegmentJob &job;
     const LookBack<T> &look_back;
-    Tile<W> &tile;
-    W *block_nodes;
+    Tile<W> *tiles;
+    unsigned *heads; // a bit for each word of a tile
 
     // The total of an exclusive scan has no element.
-    __device__ void load(int64_t first, int count)
+    __device__ void request(Tile<W> &tile, int64_t first, int count)
     {
         job.in.request(tile, first, lks_min(count, job.size - first));
-        job.in.receive(tile);
     }
 
-    __device__ void unload(int64_t first, int count)
+    __device__ void store(Tile<W> &tile, int64_t first, int count)
     {
-        job.out.store(tile, first, count, job.in.coding);
+        Target::decode(tile, job.in.coding);
+        job.out.store(tile, first, count);
+    }
+
+    __device__ void load(int64_t first, int count)
+    {
+        heads[lane_id()] = 0;
+        request(*tiles, first, count);
     }
 
     __device__ void short_ones(int64_t, int64_t, int begin, int length)
     {
-        const auto words = [&](int i) -> W & { return tile[i]; };
-        T prefix = Op::identity();
-        if (__any_sync(kAllLanes, length >= kLanes)) {
-            const RowBlock block(begin, length);
-            __syncwarp();
-            if (block.first >= 0)
-                block_nodes[lane_id()] =
-                    Op::lower(node_at<Op, kLanes>(values_of<Op>(tile, 0), block.first));
-            __syncwarp();
-            const auto nodes = [&](int i) -> W & { return block_nodes[i]; };
-            prefix = scan_blocks<Op>(prefix, nodes, begin / kLanes, length / kLanes, false);
-            __syncwarp();
-            if (block.first >= 0) {
-                const T before = block.leads ? Op::identity() : Op::lift(nodes(lane_id() - 1), 0);
-                scan_block<Op, kLanes>(words, block.first, before, Op::lift(nodes(lane_id()), 0),
-                                       job.exclusive);
-            }
-            __syncwarp();
-        }
-        scan_blocks<Op>(prefix, words, begin + (length & -kLanes), length, job.exclusive);
-        if (job.exclusive && length > 0)
-            tile[begin] = Op::lower(Op::empty());
+        if (length > 0)
+            atomicOr(heads + unsigned(begin) / kLanes, 1U << unsigned(begin) % kLanes);
+    }
+
+    // Each unused word counts as a segment.
+    __device__ void unload(int64_t first, int count)
+    {
+        job.in.receive(*tiles);
+        if (count == 0)
+            return;
+        const unsigned unused = __funnelshift_lc(0, kAllLanes, max(count - lane_id() * kLanes, 0));
+        scan_jagged<Op>(*tiles, heads[lane_id()] | unused, job.exclusive);
+        store(*tiles, first, count);
     }
 
     // There is just one.
     __device__ void pieces(const Pieces &run)
     {
-        const int64_t first = run.begin + run.first * kTileSize;
-        const int64_t left = run.begin + run.length - first;
-        load(first, lks_min(left, kTileSize));
-        const LaneTree<Op> rows(node_at<Op, kLanes>(values_of_row<Op>(tile, 0), 0));
+        const int64_t first = run.begin + run.first * kPiece, left = run.begin + run.length - first;
+        const int size = lks_min(left, kPiece);
+#pragma unroll 1
+        for (int t = 0; t * kTileSize < size; t++)
+            request(tiles[t], first + t * kTileSize, min(size - t * kTileSize, kTileSize));
+        T row_nodes[kTiles<W>], nodes[kTiles<W>];
+#pragma unroll
+        for (int t = 0; t < kTiles<W>; t++) {
+            job.in.receive(tiles[t]);
+            row_nodes[t] = node_at<Op, kLanes>(values_of_row<Op>(tiles[t], 0), 0);
+            nodes[t] = LaneTree<Op>(row_nodes[t]).total;
+        }
+
         T before, after;
         look_back.template exchange<Op, true>(
-            {unsigned(run.first), run.begin / kTileSize, left <= kTileSize}, rows.total, &before,
-            &after);
-        before = rows.prefix(before);
-        const T next = __shfl_down_sync(kAllLanes, before, 1);
-        scan_own_row<Op>(tile, before, lane_id() == kLanes - 1 ? after : next, job.exclusive);
-        if (job.exclusive && run.first + lane_id() == 0)
-            tile[0] = Op::lower(Op::empty());
-        unload(first, lks_min(left, kTileSize));
+            {unsigned(run.first), run.begin / kPiece, left <= kPiece},
+            node_of<Op, kTiles<W>>(nodes), &before, &after);
+#pragma unroll 1
+        for (int t = 0; t * kTileSize < size; t++) {
+            const bool is_last = t == kTiles<W> - 1;
+            const T behind = is_last ? after : Op::combine(before, nodes[0]);
+            const T own =
+                LaneTree<Op>(is_last ? row_nodes[kTiles<W> - 1] : row_nodes[0]).prefix(before);
+            const T next = __shfl_down_sync(kAllLanes, own, 1);
+            scan_own_row<Op>(tiles[t], own, lane_id() == kLanes - 1 ? behind : next, job.exclusive);
+            if (job.exclusive && run.first + t + lane_id() == 0)
+                (*tiles)[0] = Op::lower(Op::empty());
+            store(tiles[t], first + t * kTileSize, min(size - t * kTileSize, kTileSize));
+            before = behind;
+        }
     }
 };
 
 template <class Op, class T = typename Op::Value>
 __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor<Op>) void scan_shares(
-    const __grid_constant__ SegmentJob job, Shares shares,
+    const __grid_constant__ SegmentJob job, Shares shares, Prefetcher ahead,
     const __grid_constant__ LookBack<T> look_back)
 {
     using W = typename Op::Bits;
-    __shared__ Tile<W> tiles[kWarps];
-    __shared__ W block_nodes[kWarps][kLanes];
+    __shared__ Tile<W> tiles[kWarps][kTiles<W>];
+    __shared__ unsigned heads[kWarps][kLanes];
     const int64_t index = int64_t(look_back.take_ticket()) * kWarps + warp_id();
     if (index >= shares.count)
         return;
@@ -122,7 +138,12 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor<Op>) void scan_s
     Share share = {index * shares.size, (index + 1) * shares.size, 0, 0};
     share.first = shares.firsts ? shares.firsts[index] : job.cuts.first_row_from(share.low);
     share.end = shares.firsts ? shares.firsts[index + 1] : job.cuts.first_row_from(share.high);
-    Scanner<Op> scanner = {job, look_back, tiles[warp_id()], block_nodes[warp_id()]};
+    ahead.fetch(share.low - share.first * job.cuts.weight + kPrefetchBytes / 4 / sizeof(W),
+                lks_max(0, shares.size - (share.end - share.first) * job.cuts.weight));
+    if (shares.firsts && lane_id() == 0)
+        prefetch(job.cuts.address_of(share.first),
+                 job.cuts.address_of(lks_min(share.end, share.first + shares.size)));
+    Scanner<Op> scanner = {job, look_back, tiles[warp_id()], heads[warp_id()]};
     if (!walk(job.cuts, share, scanner))
         look_back.abandon();
 }
@@ -131,25 +152,29 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor<Op>) void scan_s
 
 lks_status lks::scan_segments(const Queue &queue, SegmentJob job)
 {
-    // A share of rows is either one piece, or as many whole rows as fit a tile.
-    Cuts &cuts = job.cuts;
-    const bool rows = !cuts.offsets.data, has_long = cuts.may_be_long();
-    cuts.weight = !rows ? 1 : has_long ? -cuts.length & (kTileSize - 1) : 0;
-    Shares shares = {0, rows && !has_long ? int(kTileSize - kTileSize % cuts.length) : kTileSize,
-                     nullptr};
-    shares.count = lks_divide_up(lks_max(cuts.most_work(), 1), shares.size);
-
     return with_fold<true>(job.plan, [&](auto op) {
         using Op = decltype(op);
+        constexpr int kPiece = Scanner<Op>::kPiece;
+
+        // A share of rows is either one piece, or as many whole rows as fill its tiles.
+        Cuts &cuts = job.cuts;
+        const bool rows = !cuts.offsets.data, has_long = cuts.may_be_long();
+        cuts.weight = !rows ? 1 : has_long ? -cuts.length & (kPiece - 1) : 0;
+        Shares shares = {0, kPiece, nullptr};
+        if (rows && !has_long)
+            shares.size -= kTileSize % cuts.length * (kPiece / kTileSize);
+        shares.count = lks_divide_up(lks_max(cuts.most_work(), 1), shares.size);
+
         LookBack<typename Op::Value> look_back;
-        if (has_long)
-            LKS_TRY(look_back.prepare(queue, lks_divide_up(cuts.n, kTileSize)));
+        if (has_long || !rows)
+            LKS_TRY(look_back.prepare(queue, lks_divide_up(cuts.n, kPiece),
+                                      rows ? 0 : (shares.count + 1) * sizeof *shares.firsts));
         if (!rows) {
-            LKS_TRY(queue.take(shares.count + 1, &shares.firsts));
+            shares.firsts = static_cast<int64_t *>(look_back.spare());
             LKS_TRY(
                 queue.launch(find_shares, {shares.count / kThreads + 1, kThreads}, cuts, shares));
         }
         return queue.launch(scan_shares<Op>, {lks_divide_up(shares.count, kWarps), kThreads}, job,
-                            shares, look_back);
+                            shares, Prefetcher(job.in, job.size), look_back);
     });
 }

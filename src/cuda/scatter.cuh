@@ -141,7 +141,7 @@ __global__ __launch_bounds__(kSplitThreads, 2) void split_scatter(Pass<Key, Valu
     for (int i = 0; i < N; i++)
         keys[i] = own + i * kLanes < count ? pass.keys[tile_first + own + i * kLanes] : Key(-1);
     if (threadIdx.x == 0 && tile_first + kAhead + kTile <= pass.n)
-        prefetch<kTile * sizeof(Key)>(pass.keys + tile_first + kAhead);
+        prefetch(pass.keys + tile_first + kAhead, pass.keys + tile_first + kAhead + kTile);
     const int64_t start = threadIdx.x < digit.buckets()
                               ? pass.starts[int64_t(threadIdx.x) * gridDim.x + blockIdx.x]
                               : 0;

@@ -7,7 +7,7 @@ using namespace lks;
 namespace
 {
 
-constexpr int kThreads = 256, kInFlight = 4;
+constexpr int kThreads = 256, kBlocksPerMultiprocessor = 5, kRows = 8;
 
 // The offsets of the segments [first, end).
 template <class Offset>
@@ -20,26 +20,73 @@ struct Batch {
 // parents too, the batches' elements follow each other and leave none out.
 __device__ void find_elements(const segments_task &task, int64_t *low, int64_t *high)
 {
-    const auto probe = [&](const Search &search) {
-        return search.probe([&](int64_t i) { return lks_position_at(task.cuts, i); });
-    };
-    Search from = {0, *low > 0 ? task.n : 0}, to = {task.n, 0};
+    Search<kLanes> from = {0, *low > 0 ? task.n : 0}, to = {task.n, 0};
     if (*high < task.count)
         to = {0, task.n};
-    while (from.left > 0 || to.left > 0) {
-        const int64_t near_low = probe(from), near_high = probe(to);
-        from.narrow(near_low >= *low);
-        to.narrow(near_high >= *high);
-    }
+    search_twice(&from, *low, &to, *high,
+                 [&](int64_t i) { return lks_position_at(task.cuts, lks_min(i, task.n - 1)); });
     *low = from.first;
     *high = to.first;
 }
 
 // Each element is the start of the segments after the parent in front of it, up to its own. So is
-// the end of the batch, of those that are left.
+// the end of the batch, `high`, of those that are left. A warp takes 32 elements from `first` on,
+// and returns whether their parents are sound.
 template <class Offset>
-__global__ __launch_bounds__(kThreads) void write_offsets(segments_task task, Batch<Offset> batch,
-                                                          data_fault *report)
+__device__ bool write_row(const segments_task &task, const Batch<Offset> &batch, int64_t first,
+                          int64_t high, data_fault *report)
+{
+    const int64_t i = first + lane_id();
+    const int64_t previous = i > 0 && i <= high ? lks_position_at(task.cuts, i - 1) : -1;
+    const int64_t parent = i < high ? lks_position_at(task.cuts, i) : i == high ? batch.end : -1;
+    const data_fault fault = lks_parent_fault(task.cuts.type, i, previous, parent, task.count);
+    const bool is_bad = i < high && fault.kind != NO_FAULT;
+    if (__any_sync(kAllLanes, is_bad)) {
+        if (is_bad)
+            report_fault(report, fault);
+        return false;
+    }
+
+    const auto entry_behind = [&](int64_t segment) {
+        return int(lks_max(lks_min(segment, batch.end) + 1, batch.first) - batch.first);
+    };
+    const int from = entry_behind(previous), to = entry_behind(parent);
+    if (to - from <= kLanes)
+#pragma unroll 1
+        for (int k = from; k < to; k++)
+            batch.offsets[k] = i;
+    for (unsigned gaps = __ballot_sync(kAllLanes, to - from > kLanes); gaps; gaps &= gaps - 1) {
+        const int owner = __ffs(gaps) - 1, end = __shfl_sync(kAllLanes, to, owner);
+#pragma unroll 1
+        for (int k = __shfl_sync(kAllLanes, from, owner) + lane_id(); k < end; k += kLanes)
+            batch.offsets[k] = first + owner;
+    }
+    return true;
+}
+
+// Bit r tells whether row r from `first` on has a parent other than the one in front of it.
+template <class Parent>
+__device__ unsigned changing_rows(const void *parents, int64_t first)
+{
+    const Parent *const own = static_cast<const Parent *>(parents) + first + lane_id();
+    Parent previous[kRows], parent[kRows];
+#pragma unroll
+    for (int r = 0; r < kRows; r++) {
+        previous[r] = __ldg(own + r * kLanes - 1);
+        parent[r] = __ldg(own + r * kLanes);
+    }
+    unsigned rows = 0;
+#pragma unroll
+    for (int r = 0; r < kRows; r++)
+        rows |= __any_sync(kAllLanes, previous[r] != parent[r]) << r;
+    return rows;
+}
+
+template <class Offset>
+__global__ __launch_bounds__(kThreads,
+                             kBlocksPerMultiprocessor) void write_offsets(segments_task task,
+                                                                          Batch<Offset> batch,
+                                                                          data_fault *report)
 {
     __shared__ int64_t bounds[2];
     if (warp_id() == 0) {
@@ -51,41 +98,16 @@ __global__ __launch_bounds__(kThreads) void write_offsets(segments_task task, Ba
     __syncthreads();
     const int64_t low = bounds[0], high = bounds[1];
 
-    const int64_t stride = int64_t(gridDim.x) * kThreads * kInFlight;
-    for (int64_t first = low + (int64_t(blockIdx.x) * kThreads + warp_id() * kLanes) * kInFlight;
+    const int64_t stride = int64_t(gridDim.x) * kThreads * kRows;
+    for (int64_t first = low + (int64_t(blockIdx.x) * kThreads + warp_id() * kLanes) * kRows;
          first <= high; first += stride) {
-        int64_t previous[kInFlight], parent[kInFlight];
-#pragma unroll
-        for (int r = 0; r < kInFlight; r++) {
-            const int64_t i = first + r * kLanes + lane_id();
-            previous[r] = i > 0 && i <= high ? lks_position_at(task.cuts, i - 1) : -1;
-            parent[r] = i < high ? lks_position_at(task.cuts, i) : i == high ? batch.end : -1;
-        }
-#pragma unroll
-        for (int r = 0; r < kInFlight; r++) {
-            const int64_t i = first + r * kLanes + lane_id();
-            const data_fault fault =
-                lks_parent_fault(task.cuts.type, i, previous[r], parent[r], task.count);
-            const bool is_bad = i < high && fault.kind != NO_FAULT;
-            if (is_bad)
-                report_fault(report, fault);
-            if (__any_sync(kAllLanes, is_bad))
+        unsigned rows = (1U << kRows) - 1;
+        if (first > low && first + kRows * kLanes <= high)
+            rows = lks_width(task.cuts.type) == 4 ? changing_rows<uint32_t>(task.cuts.data, first)
+                                                  : changing_rows<uint64_t>(task.cuts.data, first);
+        for (; rows; rows &= rows - 1)
+            if (!write_row(task, batch, first + (__ffs(rows) - 1) * kLanes, high, report))
                 return;
-
-            const int64_t from = lks_max(lks_min(previous[r], batch.end) + 1, batch.first);
-            const int count = lks_max(0, lks_min(parent[r], batch.end) + 1 - from);
-            Offset *const own = batch.offsets + (from - batch.first);
-            if (count <= kLanes)
-                for (int k = 0; k < count; k++)
-                    own[k] = i;
-            for (unsigned gaps = __ballot_sync(kAllLanes, count > kLanes); gaps; gaps &= gaps - 1) {
-                const int owner = __ffs(gaps) - 1;
-                const int start = __shfl_sync(kAllLanes, int(from - batch.first), owner);
-                const int end = start + __shfl_sync(kAllLanes, count, owner);
-                for (int k = start + lane_id(); k < end; k += kLanes)
-                    batch.offsets[k] = i - lane_id() + owner;
-            }
-        }
     }
 }
 
@@ -98,8 +120,10 @@ lks_status reduce_by_parents(const Queue &queue, const segments_task &task, Segm
     const int64_t size = lks_min(task.count, lks_min(spare_bytes / sizeof(Offset), 1 << 30));
     Batch<Offset> batch = {0, 0, nullptr};
     LKS_TRY(queue.take(size + 1, &batch.offsets));
-    job.cuts.offsets = {sizeof(Offset) == 4 ? LKS_U32 : LKS_I64, batch.offsets};
-    const int64_t blocks = queue.resident_blocks(task.n + 1, kThreads * kInFlight, 4);
+    job.cuts = Cuts::of_offsets({sizeof(Offset) == 4 ? LKS_U32 : LKS_I64, batch.offsets}, size,
+                                task.n, job.cuts.report);
+    const int64_t blocks =
+        queue.resident_blocks(task.n + 1, kThreads * kRows, kBlocksPerMultiprocessor);
     do {
         batch.first = batch.end;
         batch.end = lks_min(batch.first + size, task.count);
@@ -120,7 +144,7 @@ lks_status describe(const Queue &queue, const segments_task &task, const lks_arr
     job->plan = plan_of(task.op, task.in_type, task.out_type, task.n);
     job->exclusive = task.exclusive;
     job->size = task.n;
-    job->cuts = {task.cuts, task.count, 0, task.n, 0, nullptr};
+    job->cuts = Cuts::of_offsets(task.cuts, task.count, task.n, nullptr);
     job->in = Source::of(lks_vector(task.in, task.in_type, task.n), task.op, job->plan);
     job->out = Target::of(out);
     return lks_cuda_report(queue.engine(), &job->cuts.report);

@@ -1,9 +1,9 @@
 // Dealing out segments of any mix of lengths to warps.
 //
-// A segment of a tile or more is long, and is cut into pieces of a tile from its start: full pieces
-// are nodes of its tree. Elements and segments are laid on one axis of work, on which a segment
-// weighs as much as a few elements. A warp takes the short segments and the pieces that start in
-// its share of that axis.
+// A segment of a tile or more is long, and is cut into pieces of one or two tiles from its start:
+// full pieces are nodes of its tree. Elements and segments are laid on one axis of work, on which a
+// segment weighs as much as a few elements. A warp takes the short segments and the pieces that
+// start in its share of that axis.
 #pragma once
 
 #include "cuda/fault.cuh"
@@ -17,31 +17,55 @@ namespace lks
 struct Cuts {
     positions offsets;
     int64_t count, length, n;
-    int weight; // of a segment
+    int64_t step; // from a segment to the next: the bytes of an offset, or a row's length
+    int width;    // of an offset; 0 for rows
+    int weight;   // of a segment
     data_fault *report;
 
     static Cuts of_rows(int64_t count, int64_t length)
     {
-        return {{}, count, length, count * length, 0, nullptr};
+        return {{}, count, length, count * length, length, 0, 0, nullptr};
+    }
+
+    static Cuts of_offsets(positions offsets, int64_t count, int64_t n, data_fault *report)
+    {
+        const int width = lks_width(offsets.type);
+        return {offsets, count, 0, n, width, width, 0, report};
     }
 
     bool may_be_long() const { return (offsets.data ? n : length) >= kTileSize; }
 
-    // Split in two, so that the load's latency can pass in between.
-    __device__ uint64_t request(int64_t segment) const
+    __device__ const char *address_of(int64_t segment) const
     {
-        if (!offsets.data)
-            return segment * length;
-        if (lks_width(offsets.type) == 4)
-            return __ldg(static_cast<const uint32_t *>(offsets.data) + segment);
-        return __ldg(static_cast<const uint64_t *>(offsets.data) + segment);
+        return static_cast<const char *>(offsets.data) + segment * width;
     }
-    __device__ int64_t receive(uint64_t raw) const
+
+    // Split in two, so that the load's latency can pass in between. Nothing may touch the halves
+    // until they are received.
+    __device__ uint2 request(int64_t segment, unsigned further = 0) const
     {
-        return offsets.type == LKS_I32 ? int32_t(raw) : int64_t(raw);
+        const uint64_t at = uintptr_t(offsets.data) + segment * step + further * step;
+        uint2 halves = width ? uint2() : same_bits<uint2>(at);
+        if (width)
+            halves.x = __ldg(reinterpret_cast<const uint32_t *>(at));
+        if (width == 8)
+            halves.y = __ldg(reinterpret_cast<const uint32_t *>(at) + 1);
+        return halves;
+    }
+    __device__ int64_t receive(uint2 halves) const
+    {
+        return offsets.type == LKS_I32 ? int32_t(halves.x) : same_bits<int64_t>(halves);
     }
 
     __device__ int64_t start_of(int64_t segment) const { return receive(request(segment)); }
+
+    // Brings an offset into this multiprocessor's cache, by a copy that nobody reads.
+    __device__ void warm(int64_t segment) const
+    {
+        __shared__ uint32_t unread[kLanes];
+        if (offsets.data)
+            __pipeline_memcpy_async(unread + lane_id(), address_of(segment), sizeof *unread);
+    }
 
     __device__ int64_t clamp(int64_t offset) const { return lks_max(0, lks_min(offset, n)); }
 
@@ -81,7 +105,7 @@ struct SegmentJob {
     {
         in.request(tiles[0], first, count);
         if (is_dot)
-            factors.request(tiles[1], run_of(first, count));
+            factors.request_run(tiles[1], first, count);
     }
 
     template <class T, class W>
@@ -92,9 +116,9 @@ struct SegmentJob {
             return;
         factors.receive(tiles[1]);
 #pragma unroll 4
-        for (int row = 0; row < kLanes; row++) {
-            W &word = tiles[0].own_column(row);
-            const T factor = Element<T>::from_bits(tiles[1].own_column(row));
+        for (int j = 0; j < kLanes; j++) {
+            W &word = tiles[0].own_row()[j];
+            const T factor = Element<T>::from_bits(tiles[1].own_row()[j]);
             word = Element<T>::to_bits(
                 Element<T>::combine(LKS_PROD, Element<T>::from_bits(word), factor));
         }
@@ -106,28 +130,43 @@ lks_status reduce_segments(const Queue &queue, SegmentJob job);
 lks_status sum_segments_exactly(const Queue &queue, SegmentJob job);
 lks_status scan_segments(const Queue &queue, SegmentJob job);
 
-// A warp's search for the first entry that is late enough, with a probe for each lane. It is one of
-// `left` from `first` on, or the one behind them. Even among entries that are out of order, a later
-// key never gives an earlier result.
+// A search for the first entry that is late enough. It is one of `left` from `first` on, or the one
+// behind them. Even among entries that are out of order, a later key never gives an earlier result.
+template <int WAYS>
 struct Search {
     int64_t first, left;
 
-    __device__ int64_t step() const { return left / kLanes + 1; }
+    __device__ int64_t step() const { return uint64_t(left) / WAYS + 1; }
 
+    // The last entry of a way.
     template <class Entry>
-    __device__ int64_t probe(Entry entry) const
+    __device__ int64_t probe(int way, Entry entry) const
     {
-        const int64_t ahead = (lane_id() + 1) * step() - 1;
-        return ahead < left ? entry(first + ahead) : INT64_MAX;
+        const int64_t ahead = (way + 1) * step() - 1;
+        const int64_t value = entry(first + lks_max(0, lks_min(ahead, left - 1)));
+        return ahead < left ? value : INT64_MAX;
     }
 
-    __device__ void narrow(bool is_late)
+    __device__ void follow(int way)
     {
-        const int64_t skipped = (__ffs(__ballot_sync(kAllLanes, is_late)) - 1) * step();
+        const int64_t skipped = way * step();
         first += skipped;
         left = lks_min(step() - 1, left - skipped);
     }
 };
+
+// Run by a warp, with a way for each lane: two searches side by side.
+template <class Entry>
+__device__ void search_twice(Search<kLanes> *low, int64_t low_key, Search<kLanes> *high,
+                             int64_t high_key, Entry entry)
+{
+    while (low->left > 0 || high->left > 0) {
+        const int64_t near_low = low->probe(lane_id(), entry);
+        const int64_t near_high = high->probe(lane_id(), entry);
+        low->follow(__ffs(__ballot_sync(kAllLanes, near_low >= low_key)) - 1);
+        high->follow(__ffs(__ballot_sync(kAllLanes, near_high >= high_key)) - 1);
+    }
+}
 
 // The stretch [low, high) of the axis of work, and the segments [first, end) that start in it. On
 // bad offsets too, the shares' segments follow each other and leave none out.
@@ -164,14 +203,10 @@ public:
         if (!cuts.offsets.data)
             return {share.low, share.high, cuts.first_row_from(share.low),
                     cuts.first_row_from(share.high)};
-        const auto work = [&](int64_t segment) { return cuts.work_before(segment); };
-        Search low = {0, cuts.count}, high = low;
-        while (low.left > 0 || high.left > 0) {
-            const int64_t near_low = low.probe(work), near_high = high.probe(work);
-            low.narrow(near_low >= share.low);
-            high.narrow(near_high >= share.high);
-        }
-        share.first = low.first;
+        Search<kLanes> low = {0, cuts.count}, high = low;
+        search_twice(&low, share.low, &high, share.high,
+                     [&](int64_t segment) { return cuts.work_before(segment); });
+        share.first = index == 0 ? 0 : low.first;
         share.end = index == count - 1 ? cuts.count : high.first;
         return share;
     }
@@ -188,6 +223,44 @@ struct Pieces {
     int64_t segment, begin, length, first, end;
 };
 
+// Hands the visitor as many of the segments [*segment, stop) as fit one tile, from *position on.
+// Those are sound. Returns false if not even the first fits.
+template <class Visitor>
+__device__ bool walk_tile(const Cuts &cuts, int64_t *segment, int64_t stop, int64_t *position,
+                          int64_t limit, uint2 *next_ends, Visitor &visitor)
+{
+    constexpr int kMost = kTileSize; // segments, so that any number of empty ones can be counted
+    const int lane = lane_id(), left = lks_min(stop - *segment, kMost + 3 * kLanes);
+    const int64_t origin = *position;
+    int room = lks_min(cuts.n - origin, kTileSize), used = 0, done = 0;
+    for (int taken = kLanes; taken == kLanes && done < kMost; done += taken) {
+        const uint64_t distance = uint64_t(cuts.receive(*next_ends)) - origin;
+        const int end = distance <= unsigned(room) ? int(distance) : -1;
+        const int above = __shfl_up_sync(kAllLanes, end, 1), begin = lane == 0 ? used : above;
+        const bool fits = done + lane < left && unsigned(end - begin) < kTileSize;
+        taken = __clz(__brev(~__ballot_sync(kAllLanes, fits)));
+        if (taken == 0)
+            break;
+
+        used = __shfl_sync(kAllLanes, end, taken - 1);
+        *next_ends = cuts.request(*segment, min(done + taken + lane + 1, left));
+        if (done == 0) {
+            room = taken < kLanes ? used : lks_max(used, lks_min(cuts.clamp(limit) - origin, room));
+            visitor.load(origin, room);
+            if (taken == kLanes)
+                cuts.warm(*segment + min(kLanes + 8 * lane, left));
+        }
+        const bool idle = lane >= taken;
+        visitor.short_ones(*segment + done, origin, idle ? 2 * kTileSize : begin,
+                           idle ? 0 : end - begin);
+    }
+    if (done > 0)
+        visitor.unload(origin, used);
+    *segment += done;
+    *position += used;
+    return done > 0;
+}
+
 // Hands a share's work to a visitor, and returns false if it meets bad offsets.
 //
 //   load(first, count)           fills the tile
@@ -196,79 +269,56 @@ struct Pieces {
 //                                has a segment for each lane, from `segment` on, at `begin` in the
 //                                tile that starts at position `origin`. An idle lane's `begin` lies
 //                                past the tile, and its length is 0
-//   pieces(pieces)               may use the tile too
+//   pieces(pieces)               takes pieces of `kPiece` elements, and may use the tile too
 //
-// The pieces of a segment that began in an earlier share come last. In a scan they wait for that
-// share, and nothing that later shares wait for must be held up behind them.
+// The long segments at the share's two edges come first, since other shares have parts of them. A
+// visitor that `kWaits` for earlier shares begins at the far edge, so as to hold up no later one.
 template <class Visitor>
 __device__ bool walk(const Cuts &cuts, const Share &share, Visitor &visitor)
 {
+    enum { kNearEdge, kFarEdge, kInside };
     const int lane = lane_id();
-    const auto request_ends = [&](int64_t segment) {
-        return cuts.request(lks_min(segment + lane + 1, share.end));
-    };
-    const int64_t earlier = cuts.start_of(lks_max(0, share.first - 1));
-    const int64_t start = cuts.start_of(share.first), limit = cuts.start_of(share.end);
-    uint64_t next_ends = request_ends(share.first);
+    const int64_t edges =
+        cuts.start_of(lks_max(0, (lane & 2 ? share.end : share.first) - !(lane & 1)));
+    uint2 next_ends = cuts.request(lks_min(share.first + lane + 1, share.end));
+    int64_t segment = share.first, stop = share.end;
+    int64_t position = __shfl_sync(kAllLanes, edges, 1);
 
-    int64_t segment = share.first, position = start, origin = start;
-    int loaded = 0;
-    for (bool more = true; more;) {
-        int64_t begin = earlier, end = start, long_one = share.first - 1;
-        more = segment < share.end;
-        if (more) {
-            end = cuts.receive(next_ends);
-            begin = __shfl_up_sync(kAllLanes, end, 1);
-            begin = lane == 0 ? position : begin;
-            long_one = segment;
+    for (int step = 0; step < kInside || segment < stop; step += step < kInside) {
+        const int place = step < kInside ? step ^ Visitor::kWaits : kInside;
+        Pieces run = {place == kNearEdge ? segment - 1 : stop - 1, position, 0, 0, 0};
+        int64_t end;
+        if (place == kInside) {
+            const int64_t limit = __shfl_sync(kAllLanes, edges, stop < share.end ? 2 : 3);
+            if (walk_tile(cuts, &segment, stop, &position, limit, &next_ends, visitor))
+                continue;
+            position = end = __shfl_sync(kAllLanes, cuts.receive(next_ends), 0);
+            run.segment = segment++;
+            next_ends = cuts.request(lks_min(segment + lane + 1, stop));
+        } else {
+            if (place == kFarEdge && segment == stop)
+                continue;
+            run.begin = __shfl_sync(kAllLanes, edges, 2 * place);
+            end = __shfl_sync(kAllLanes, edges, 2 * place + 1);
         }
-        if (begin < 0 || begin > end || end > cuts.n)
-            report_fault(cuts.report,
-                         lks_offsets_fault(cuts.offsets.type,
-                                           more ? segment + lane : lks_max(0, long_one), begin, end,
-                                           cuts.n));
-        if (__any_sync(kAllLanes, begin < 0 || begin > end || end > cuts.n))
+        if (run.begin < 0 || run.begin > end || end > cuts.n) {
+            if (lane == 0)
+                report_fault(cuts.report,
+                             lks_offsets_fault(cuts.offsets.type, lks_max(0, run.segment),
+                                               run.begin, end, cuts.n));
             return false;
-
-        const auto count_fitting = [&](int room) {
-            const bool fits =
-                segment + lane < share.end && end - origin <= room && end - begin < kTileSize;
-            return __clz(__brev(~__ballot_sync(kAllLanes, fits)));
-        };
-        int taken = count_fitting(loaded);
-        if (taken == 0) {
-            if (position > origin)
-                visitor.unload(origin, position - origin);
-            origin = position;
-            loaded = 0;
-            taken = count_fitting(kTileSize);
         }
-        if (more) {
-            position = __shfl_sync(kAllLanes, end, taken > 0 ? taken - 1 : 0);
-            segment += taken > 0 ? taken : 1;
-            next_ends = request_ends(segment);
-        }
-
-        if (taken > 0) {
-            if (position - origin > loaded) {
-                const int64_t wanted = taken < kLanes ? position : cuts.clamp(limit);
-                loaded = lks_min(lks_max(wanted, position) - origin, kTileSize);
-                visitor.load(origin, loaded);
-            }
-            const bool idle = lane >= taken;
-            visitor.short_ones(segment - taken, origin, idle ? 2 * kTileSize : int(begin - origin),
-                               idle ? 0 : int(end - begin));
+        run.length = end - run.begin;
+        const int64_t work = cuts.work_before(run.segment, run.begin);
+        // A far edge that starts too early follows bad offsets, and would wait for ever.
+        if (run.length < kTileSize || (place == kFarEdge && work < share.low))
             continue;
-        }
-        origin = position;
-        Pieces pieces = {long_one, __shfl_sync(kAllLanes, begin, 0),
-                         __shfl_sync(kAllLanes, end - begin, 0), 0, 0};
-        const int64_t work = cuts.work_before(long_one, pieces.begin);
-        pieces.first = lks_divide_up(lks_max(0, share.low - work), kTileSize);
-        pieces.end =
-            lks_divide_up(lks_max(0, lks_min(share.high - work, pieces.length)), kTileSize);
-        if (pieces.length >= kTileSize && pieces.first < pieces.end)
-            visitor.pieces(pieces);
+        stop -= place == kFarEdge;
+        run.first = lks_divide_up(lks_max(0, share.low - work), Visitor::kPiece);
+        run.end =
+            lks_divide_up(lks_max(0, lks_min(share.high - work, run.length)), Visitor::kPiece);
+        if (run.first < run.end)
+            visitor.pieces(run);
     }
     return true;
 }

@@ -1,7 +1,6 @@
 // Select and nonzero, in one pass. A lane turns 32 entries of the mask into bits. While look-back
 // finds how many earlier blocks have kept, each warp closes the gaps in its tile.
 #include "cuda/look_back.cuh"
-#include "cuda/memory.cuh"
 #include "cuda/tile.cuh"
 
 using namespace lks;
@@ -16,6 +15,8 @@ struct SelectJob {
     int64_t n, capacity;
     bool positions;
     Source mask, in;
+    Prefetcher mask_ahead, in_ahead;
+    int distance;
     Target out;
     int64_t *found;
 };
@@ -33,49 +34,48 @@ __device__ unsigned nonzero_bytes(const Vector<uint32_t> &vector)
     return bits;
 }
 
-// The bits of this lane's row of the mask. The tile's elements are then on their way.
+// The bits of this lane's row of the mask.
 template <class W>
-__device__ unsigned start_tile(const SelectJob &job, Tile<W> &tile, int64_t first, int count)
+__device__ unsigned read_mask(const Source &mask, Tile<W> &tile, int64_t first, int count)
 {
-    const char *const bytes = job.mask.data + first + lane_id() * kLanes;
-    const bool direct = count == kTileSize && job.mask.coding.width == 1 &&
-                        job.mask.layout.is_contiguous(1) && is_vector_aligned(job.mask.data);
-    Vector<uint32_t> low, high;
-    unsigned bits = 0;
-    if (direct) {
-        low = load_vector(reinterpret_cast<const uint32_t *>(bytes));
-        high = load_vector(reinterpret_cast<const uint32_t *>(bytes + sizeof low));
-    } else {
-        job.mask.request(tile, first, count);
-        Source::wait();
-        const W significant = job.mask.coding.significant;
-#pragma unroll
-        for (int j = 0; j < kLanes; j++)
-            bits |= unsigned((tile.own_row()[j] & significant) != 0) << j;
-        const int own = count - lane_id() * kLanes;
-        bits = own >= kLanes ? bits : own > 0 ? bits & ((1U << own) - 1) : 0;
+    if (count == kTileSize && mask.is_array_of<uint8_t>() && is_vector_aligned(mask.data)) {
+        const auto *const own =
+            reinterpret_cast<const uint32_t *>(mask.data + first) + 8 * lane_id();
+        const Vector<uint32_t> low = load_vector(own), high = load_vector(own + 4);
+        return nonzero_bytes(low) | nonzero_bytes(high) << 16;
     }
-    if (!job.positions)
-        job.in.request(tile, first, count);
-    return direct ? nonzero_bytes(low) | nonzero_bytes(high) << 16 : bits;
+    mask.request<true>(tile, first, count);
+    Source::wait();
+    const W significant = mask.coding.significant;
+    unsigned bits = 0;
+#pragma unroll
+    for (int j = 0; j < kLanes; j++)
+        bits |= unsigned((tile.own_row()[j] & significant) != 0) << j;
+    const int own = count - lane_id() * kLanes;
+    return own >= kLanes ? bits : own > 0 ? bits & ((1U << own) - 1) : 0;
 }
 
 // Moves what is kept to the front of the tile's words: elements, or their places in the tile.
 template <class W>
 __device__ void close_gaps(const SelectJob &job, Tile<W> &tile, unsigned bits, int kept_before)
 {
+    W *next = tile.words + kept_before;
+    const auto keep = [&](auto row) {
+        __syncwarp();
+#pragma unroll
+        for (int j = 0; j < kLanes; j++)
+            if (bits >> j & 1)
+                *next++ = row(j);
+        __syncwarp();
+    };
+    if (job.positions)
+        return keep([](int j) { return lane_id() * kLanes + j; });
     W row[kLanes];
     Source::wait();
 #pragma unroll
     for (int j = 0; j < kLanes; j++)
-        row[j] = job.positions ? lane_id() * kLanes + j : tile.own_row()[j];
-    __syncwarp();
-    W *next = tile.words + kept_before;
-#pragma unroll
-    for (int j = 0; j < kLanes; j++)
-        if (bits >> j & 1)
-            *next++ = row[j];
-    __syncwarp();
+        row[j] = tile.own_row()[j];
+    keep([&](int j) { return row[j]; });
 }
 
 template <class W, class Count>
@@ -90,12 +90,16 @@ __global__ __launch_bounds__(kWarps<W> *kLanes,
     Tile<W> &tile = tiles[warp_id()];
     const unsigned ticket = look_back.take_ticket();
     const int64_t first = (int64_t(ticket) * kWarps<W> + warp_id()) * kTileSize;
-    const unsigned bits =
-        start_tile(job, tile, first, lks_max(0, lks_min(job.n - first, kTileSize)));
+    const int size = lks_max(0, lks_min(job.n - first, kTileSize));
+    job.mask_ahead.fetch(first + job.distance, kTileSize);
+    job.in_ahead.fetch(first + job.distance, kTileSize);
+    const unsigned bits = read_mask(job.mask, tile, first, size);
 
     const LaneTree<SmallSum> lanes(__popc(bits));
     if (lane_id() == 0)
         warp_counts[warp_id()] = lanes.total;
+    if (!job.positions)
+        job.in.request<true>(tile, first, size);
     __syncthreads();
     if (warp_id() == 0) {
         const LaneTree<Sum, kWarps<W>> warps(warp_counts[lane_id() % kWarps<W>]);
@@ -132,10 +136,18 @@ lks_status lks_cuda_select(engine *engine, const select_task *task)
     const Queue queue(engine);
     const bool wide = lks_width(task->mask.type) == 8 || (!task->positions && task->width == 8);
     const Plan plan = {LKS_SUM, false, wide};
-    SelectJob job = {task->n, task->capacity, task->positions, {}, {}, {}, task->found};
+    SelectJob job = {};
+    job.n = task->n;
+    job.capacity = task->capacity;
+    job.positions = task->positions;
+    job.found = task->found;
     job.mask = Source::of(task->mask, LKS_COUNT_NONZERO, plan);
-    if (!task->positions)
+    job.mask_ahead = Prefetcher(job.mask, task->n);
+    if (!task->positions) {
         job.in = Source::of(task->in, LKS_SUM, plan);
+        job.in_ahead = Prefetcher(job.in, task->n);
+    }
+    job.distance = kPrefetchBytes / 2 / (job.mask.coding.width + task->width) & -kTileSize;
     job.out = {static_cast<char *>(task->out), {}, task->width};
 
     return with_flag(wide, [&](auto wide_words) {

@@ -3,6 +3,7 @@
 
 #include "cuda/folds.cuh"
 #include "cuda/layout.cuh"
+#include "cuda/memory.cuh"
 
 #include <cuda_pipeline.h>
 
@@ -10,21 +11,26 @@ namespace lks
 {
 
 // The padding gives a lane that reads its own row of 32 words a bank to itself.
+constexpr int kPitch = kLanes + 1;
+
 template <class W>
 struct Tile {
-    W words[kTileSize + kLanes];
+    W words[kLanes * kPitch];
 
     __device__ W &operator[](unsigned i) { return words[i + i / kLanes]; }
-    __device__ W *own_row() { return words + lane_id() * (kLanes + 1); }
-    __device__ W &own_column(int row) { return words[row * (kLanes + 1) + lane_id()]; }
+    __device__ W *own_row() { return words + lane_id() * kPitch; }
+    __device__ W *own_column() { return words + lane_id(); }
 };
 
-// Which elements of a view a tile holds: a sweep from `offset` bytes into the data, whose number i
-// lies in word `slot` + i.
+// Which elements of a view a tile holds: a sweep from `offset` bytes into the data, which lies in
+// the words from `slot` on, `pitch` apart, with one of padding after every 2^32 / `spread`.
 struct Window {
     Sweep sweep;
     int64_t offset;
-    int slot;
+    int slot, pitch = 1;
+    uint32_t spread = 1U << (32 - kLaneBits);
+
+    __device__ int slot_of(int i) const { return slot + i * pitch + __umulhi(i, spread); }
 };
 
 // Positions [first, first + count), in order.
@@ -51,18 +57,27 @@ __device__ inline void store_bits(void *to, int width, uint64_t bits)
     with_narrower<uint64_t>(width, [&](auto raw) { *static_cast<decltype(raw) *>(to) = bits; });
 }
 
-// Copies a run between a tile and contiguous words, with all addresses at constant distances.
-template <class F>
-__device__ void for_each_row(int count, F f)
+// Calls f(rows, word, element) on groups of rows of a contiguous run, with this lane's first word
+// and element in the group. The others lie at constant distances.
+template <class W, class E, class F>
+__device__ void for_each_group(Tile<W> &tile, E *elements, int count, F f)
 {
-    const int left = count - lane_id();
-#pragma unroll
-    for (int row = 0; row < kLanes; row++)
-        if (row * kLanes < left)
-            f(row);
+    constexpr int kRows = 8;
+    W *word = tile.own_column();
+    elements += lane_id();
+    __syncwarp();
+#pragma unroll 1
+    for (; count >= kRows * kLanes; count -= kRows * kLanes) {
+        f(std::integral_constant<int, kRows>(), word, elements);
+        word += kRows * kPitch;
+        elements += kRows * kLanes;
+    }
+#pragma unroll 1
+    for (; count > lane_id(); count -= kLanes, word += kPitch, elements += kLanes)
+        f(std::integral_constant<int, 1>(), word, elements);
 }
 
-// The input of a tile kernel. The general paths are out of line: each kernel has one copy.
+// The input of a tile kernel.
 struct Source {
     const char *data;
     Layout layout;
@@ -76,15 +91,14 @@ struct Source {
 
     // Starts to copy the elements, as they are.
     template <class W>
-    __device__ __noinline__ void request(Tile<W> &tile, Window window) const
+    __device__ void request(Tile<W> &tile, Window window) const
     {
-        __builtin_assume(__isShared(&tile));
         const char *const from = data + window.offset;
         __syncwarp();
         with_narrower<W>(coding.width, [&](auto raw) {
             using Raw = decltype(raw);
             layout.visit(window.sweep, [&](int64_t offset, int i) {
-                W &word = tile[window.slot + i];
+                W &word = tile.words[window.slot_of(i)];
                 if constexpr (sizeof raw < 4)
                     word = __ldg(reinterpret_cast<const Raw *>(from + offset));
                 else
@@ -93,16 +107,25 @@ struct Source {
         });
     }
 
-    template <class W>
+    // A kernel that has few registers cannot afford a call, and a large one is better off with it.
+    template <bool INLINE = false, class W>
     __device__ void request(Tile<W> &tile, int64_t first, int count) const
     {
-        if (coding.width != sizeof(W) || !layout.is_contiguous(sizeof(W)))
-            return request(tile, run_of(first, count));
-        const W *const from = reinterpret_cast<const W *>(data) + first + lane_id();
-        __syncwarp();
-        for_each_row(count, [&](int row) {
-            __pipeline_memcpy_async(&tile.own_column(row), from + row * kLanes, sizeof(W));
-        });
+        if (!is_array_of<W>())
+            return INLINE ? request(tile, run_of(first, count)) : request_run(tile, first, count);
+        for_each_group(tile, reinterpret_cast<const W *>(data) + first, count,
+                       [](auto rows, W *word, const W *from) {
+#pragma unroll
+                           for (int r = 0; r < rows.value; r++)
+                               __pipeline_memcpy_async(word + r * kPitch, from + r * kLanes,
+                                                       sizeof(W));
+                       });
+    }
+
+    template <class W>
+    __device__ bool is_array_of() const
+    {
+        return coding.width == sizeof(W) && layout.is_contiguous(sizeof(W));
     }
 
     __device__ static void wait()
@@ -121,12 +144,19 @@ struct Source {
             encode(tile);
     }
 
+    template <class W>
+    __device__ __noinline__ void request_run(Tile<W> &tile, int64_t first, int count) const
+    {
+        __builtin_assume(__isShared(&tile));
+        request(tile, run_of(first, count));
+    }
+
 private:
     template <Code CODE, class Raw, class W>
     __device__ static void encode_row(W *row, Coding coding)
     {
-#pragma unroll 4
-        for (int j = 0; j < kLanes; j++)
+#pragma unroll 3
+        for (int j = 0; j < kPitch; j++)
             row[j] = coding.encode<CODE, W>(Raw(row[j]));
     }
 
@@ -156,6 +186,34 @@ private:
     }
 };
 
+// Prefetches positions of a view whose elements lie in order and fill most of their span.
+class Prefetcher
+{
+public:
+    Prefetcher() = default;
+
+    Prefetcher(const Source &source, int64_t size) : data(source.data)
+    {
+        const int64_t span = source.layout.forward_span();
+        if (span > 0 && span / size < 2 * source.coding.width && size < int64_t(1) << 40) {
+            limit = size - 1;
+            scale = (span << kFraction) / limit;
+        }
+    }
+
+    __device__ void fetch(int64_t first, int count) const
+    {
+        if (lane_id() == 0 && first >= 0 && count > 0 && first + count <= limit)
+            prefetch(data + (first * scale >> kFraction),
+                     data + ((first + count) * scale >> kFraction));
+    }
+
+private:
+    static constexpr int kFraction = 18;
+    const char *data;
+    int64_t limit = 0, scale = 0; // the bytes of a position, in fixed point
+};
+
 // The output of a tile kernel.
 struct Target {
     char *data;
@@ -172,34 +230,54 @@ struct Target {
         return data + layout.offset_of(position);
     }
 
+    // Turns folded words into results, which can then be stored.
     template <class W>
-    __device__ __noinline__ void store(Tile<W> &tile, Window window, const Coding &coding) const
+    __device__ static void decode(Tile<W> &tile, const Coding &coding)
     {
-        __builtin_assume(__isShared(&tile));
+        if (!coding.changes_results())
+            return;
+        __syncwarp();
+#pragma unroll 3
+        for (int j = 0; j < kPitch; j++)
+            tile.own_row()[j] = coding.decode(tile.own_row()[j]);
+    }
+
+    template <class W>
+    __device__ void store(Tile<W> &tile, Window window) const
+    {
         char *const to = data + window.offset;
-        if (coding.changes_results()) {
-            __syncwarp();
-#pragma unroll 4
-            for (int row = 0; row < kLanes; row++)
-                tile.own_column(row) = coding.decode(tile.own_column(row));
-        }
         __syncwarp();
         with_narrower<W>(width, [&](auto raw) {
             using Raw = decltype(raw);
             layout.visit(window.sweep, [&](int64_t offset, int i) {
-                __stcs(reinterpret_cast<Raw *>(to + offset), Raw(tile[window.slot + i]));
+                __stcs(reinterpret_cast<Raw *>(to + offset), Raw(tile.words[window.slot_of(i)]));
             });
         });
     }
 
     template <class W>
-    __device__ void store(Tile<W> &tile, int64_t first, int count, const Coding &coding) const
+    __device__ void store(Tile<W> &tile, int64_t first, int count) const
     {
-        if (width != sizeof(W) || !layout.is_contiguous(sizeof(W)) || coding.changes_results())
-            return store(tile, run_of(first, count), coding);
-        W *const to = reinterpret_cast<W *>(data) + first + lane_id();
-        __syncwarp();
-        for_each_row(count, [&](int row) { __stcs(to + row * kLanes, tile.own_column(row)); });
+        if (width != sizeof(W) || !layout.is_contiguous(sizeof(W)))
+            return store_run(tile, first, count);
+        for_each_group(tile, reinterpret_cast<W *>(data) + first, count,
+                       [](auto rows, const W *word, W *to) {
+                           W words[rows.value];
+#pragma unroll
+                           for (int r = 0; r < rows.value; r++)
+                               words[r] = word[r * kPitch];
+#pragma unroll
+                           for (int r = 0; r < rows.value; r++)
+                               __stcs(to + r * kLanes, words[r]);
+                       });
+    }
+
+private:
+    template <class W>
+    __device__ __noinline__ void store_run(Tile<W> &tile, int64_t first, int count) const
+    {
+        __builtin_assume(__isShared(&tile));
+        store(tile, run_of(first, count));
     }
 };
 

@@ -40,16 +40,15 @@ __device__ auto values_of_row(Tile<W> &tile, int64_t origin)
 template <class Op, int N, class Words, class T>
 __device__ void scan_block(Words words, int first, T before, T after, bool exclusive)
 {
-    T x[N];
+    T x[N + 1];
 #pragma unroll
     for (int j = 0; j < N; j++)
         x[j] = Op::lift(words(first + j), 0);
     sweep_down<Op, N>(x, before);
-    words(exclusive ? first : first + N - 1) = Op::lower(exclusive ? before : after);
-    first -= !exclusive;
+    x[N] = after;
 #pragma unroll
-    for (int j = 1; j < N; j++)
-        words(first + j) = Op::lower(x[j]);
+    for (int j = 0; j < N; j++)
+        words(first + j) = Op::lower(exclusive ? x[j] : x[j + 1]);
 }
 
 // Scans `length` < 2 N words that follow a prefix, and returns the prefix behind them.
@@ -79,8 +78,7 @@ __device__ void scan_own_row(Tile<W> &tile, T before, T after, bool exclusive)
 // words start anywhere, but each holds the end of exactly one row. So lane l takes the block, if
 // any, that holds the end of row l, and block k of a segment is that of lane begin / 32 + k.
 struct RowBlock {
-    int first;  // its first word; negative if there is none
-    bool leads; // it is the first of its segment
+    int first; // its first word; negative if there is none
 
     __device__ RowBlock(int begin, int length)
     {
@@ -94,7 +92,6 @@ struct RowBlock {
         length = __shfl_sync(kAllLanes, length, owner);
         const int skipped = (last - begin) & -kLanes;
         first = skipped >= 0 && skipped + kLanes <= length ? begin + skipped : -1;
-        leads = skipped == 0;
     }
 };
 
