@@ -5,6 +5,7 @@
  * it touches. Shapes with no common axes, such as strided 2 x 3 and 3 x 2, go run by run. */
 #include "core/layout.h"
 #include "cpu/engine.h"
+#include "cpu/plane.h"
 
 #include <stdlib.h>
 
@@ -12,11 +13,6 @@ enum {
     GRAIN_BYTES = 256 << 10,
     TILE_BYTES = 16 << 10,
     TRANSPOSED_COLUMNS = 32, /* few enough that the input's lines stay cached for the next row */
-    SHORT_ROW = 8,
-};
-
-struct axis {
-    int64_t extent, in_stride, out_stride;
 };
 
 struct copy_job {
@@ -27,43 +23,12 @@ struct copy_job {
     int64_t tile_columns, tile_rows, tiles;
 };
 
-LKS_INLINE void copy_elements(char *out, const char *in, struct axis rows, struct axis columns,
-                              int64_t width)
-{
-    for (int64_t i = 0; i < rows.extent; i++)
-        for (int64_t j = 0; j < columns.extent; j++)
-            memcpy(out + (i * rows.out_stride + j * columns.out_stride) * width,
-                   in + (i * rows.in_stride + j * columns.in_stride) * width, (size_t)width);
-}
-
-static void copy_matrix(char *out, const char *in, struct axis rows, struct axis columns,
-                        int64_t width)
-{
-    if (columns.extent < SHORT_ROW && rows.extent > columns.extent) {
-        const struct axis longer = rows;
-        rows = columns;
-        columns = longer;
-    }
-    if (columns.in_stride == 1 && columns.out_stride == 1) {
-        for (int64_t i = 0; i < rows.extent; i++)
-            memcpy(out + i * rows.out_stride * width, in + i * rows.in_stride * width,
-                   (size_t)(columns.extent * width));
-        return;
-    }
-    switch (width) {
-    case 1: copy_elements(out, in, rows, columns, 1); break;
-    case 2: copy_elements(out, in, rows, columns, 2); break;
-    case 4: copy_elements(out, in, rows, columns, 4); break;
-    default: copy_elements(out, in, rows, columns, 8); break;
-    }
-}
-
 /* The offsets count elements. */
 static void copy_tile(const struct copy_job *job, int64_t out_offset, int64_t in_offset,
                       struct axis rows, struct axis columns)
 {
-    copy_matrix((char *)job->out.data + out_offset * job->width,
-                (const char *)job->in.data + in_offset * job->width, rows, columns, job->width);
+    lks_copy_plane((char *)job->out.data + out_offset * job->width,
+                   (const char *)job->in.data + in_offset * job->width, rows, columns, job->width);
 }
 
 static bool is_transposed(struct axis rows, struct axis columns)
@@ -203,8 +168,8 @@ void lks_pack(const lks_array *view, int64_t first, int64_t n, void *out)
         const int64_t step = is_transposed(rows, columns) ? TRANSPOSED_COLUMNS : total;
         for (int64_t j = 0; j < total; j += step) {
             columns.extent = lks_min(step, total - j);
-            copy_matrix((char *)out + (done + j) * width, from + j * columns.in_stride * width,
-                        rows, columns, width);
+            lks_copy_plane((char *)out + (done + j) * width, from + j * columns.in_stride * width,
+                           rows, columns, width);
         }
         done += rows.extent * total;
     }
