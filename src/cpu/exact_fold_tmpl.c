@@ -4,7 +4,7 @@
 
 enum { PARTIAL_BYTES = LKS_PARTIAL_WORDS * sizeof(int64_t) };
 
-extern const struct exact_kernels KERNEL(exact), KERNEL_NAME(exact, f64);
+extern const struct exact_kernels KERNEL_NAME(exact, f32), KERNEL_NAME(exact, f64);
 
 static void whole(lks_op op, const void *in, int64_t n, lks_type out_type, void *out)
 {
@@ -24,12 +24,12 @@ static void merge(lks_op op, void *left, const void *right, int64_t lines, int64
 
 static void finish(lks_op op, const void *subtotals, int64_t lines, lks_type out_type, void *out)
 {
+    const struct exact_kernels *of_out =
+        out_type == LKS_F64 ? &KERNEL_NAME(exact, f64) : &KERNEL_NAME(exact, f32);
     if (op == LKS_SUM_PARTIAL)
         memcpy(out, subtotals, (size_t)lines * PARTIAL_BYTES);
-    else if (out_type == LKS_F64)
-        KERNEL_NAME(exact, f64).round(subtotals, lines, out);
     else
-        KERNEL(exact).round(subtotals, lines, out);
+        of_out->round(subtotals, lines, out);
 }
 
 /* Adds a tile that is not a whole stretch to the state. */

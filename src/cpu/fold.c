@@ -32,8 +32,7 @@ static int64_t last_stride(const lks_array *view)
 /* Of the values that a kernel computes with. */
 static int64_t working_width(const struct fold *fold)
 {
-    const bool widens = lks_is_arithmetic(fold->op);
-    return lks_width(widens ? fold->out_type : fold->in_type);
+    return lks_is_arithmetic(fold->op) ? lks_width(fold->out_type) : lks_width(fold->in_type);
 }
 
 static int64_t round_up(int64_t n, int64_t unit)

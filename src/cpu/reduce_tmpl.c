@@ -94,7 +94,7 @@ LKS_INLINE elem tiles_total(lks_op op, const input *in, const elem *factors, int
 /* The total of 2^levels < LANES elements. */
 LKS_INLINE elem scalars_total(lks_op op, const input *in, int levels)
 {
-    elem totals[LANES];
+    elem totals[LANES] = {0};
     UNROLL
     for (int i = 0; i < LANES / 2; i++)
         if (i < 1 << levels)
@@ -190,7 +190,7 @@ __attribute__((noinline)) static elem reduce_bulk(lks_op op, const input *in, in
     if (tile)
         extras = (struct extras){tile->state ? tile->state : &own, tile->position, tile->factors,
                                  notes_at(op, tile, 0)};
-    if (extras.position == 0)
+    if (extras.counter == &own || extras.position == 0)
         counter_start(extras.counter, identity(op));
 #define ACTION(OP)                                                                                 \
     if (order_matters(OP))                                                                         \

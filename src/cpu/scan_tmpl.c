@@ -62,7 +62,8 @@ LKS_INLINE void scan_top(lks_op op, struct counter *counter, int64_t index, cons
 }
 
 /* Writes the values of the scan at the bounds of some blocks of TILE_VECTORS elements, from element
- * i on, given their totals. Both arrays have room for whole tiles. */
+ * i on, given their totals. Both arrays have room for whole tiles; what lies beyond the last block
+ * affects none before it. */
 LKS_INLINE void scan_totals(lks_op op, const struct row *row, int64_t i, const elem *totals,
                             int64_t count, elem *bounds)
 {
@@ -76,8 +77,8 @@ LKS_INLINE void scan_totals(lks_op op, const struct row *row, int64_t i, const e
         totals_at[k] = above[k - 1][0];
         bounds_at[k] = above[k - 1][1] + LANES - 1;
         counts[k] = counts[k - 1] / TILE_VECTORS;
-        for (int64_t j = 0; j * TILE < counts[k - 1]; j++)
-            store(above[k - 1][0] + j * LANES, totals_up(op, totals_at[k - 1] + j * TILE, left));
+        for (int64_t j = 0; j < counts[k]; j += LANES)
+            store(above[k - 1][0] + j, totals_up(op, totals_at[k - 1] + j * TILE_VECTORS, left));
     }
 
     elem *top = bounds_at[LEVELS - 1];

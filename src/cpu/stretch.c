@@ -182,7 +182,7 @@ static void walk(const struct fold *fold, const struct stretch *stretch, char *w
         if (fold->factor)
             patch.n = fused ? patch.n & -ROW_GRANULE : lks_min(patch.n, fold->packed_length);
         fit(fold, &in, &patch);
-        if (other.lines)
+        if (scans || fold->factor)
             fit(fold, &other, &patch);
         tile.n = patch.n;
         if (tile.position + tile.n == all->n) {

@@ -126,10 +126,9 @@ LKS_INLINE elem lanes_total(lks_op op, vector v)
  * operation does useful work. */
 
 enum {
-    /* Also the elements behind each of a tile's totals. Only floats use tiles. */
-    TILE_VECTORS = LANES < ELEMENTS_PER_NOTE ? ELEMENTS_PER_NOTE
-                   : LANES > 16              ? 16
-                                             : LANES,
+    /* Also the elements behind each of a tile's totals. Only floats use tiles, and narrower types
+     * get the smallest. */
+    TILE_VECTORS = LANES > ELEMENTS_PER_NOTE && sizeof(elem) >= 4 ? LANES : ELEMENTS_PER_NOTE,
     TILE = TILE_VECTORS * LANES,
     GROUP = 16 / sizeof(elem), /* the lanes among which shuffles are cheapest */
 };
