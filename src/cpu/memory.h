@@ -10,9 +10,9 @@
 #endif
 
 enum {
-    PREFETCH_BYTES = 4096,   /* how far a loop over an array looks ahead */
+    PREFETCH_BYTES = 2048,   /* how far a loop over an array looks ahead */
     STREAM_ALIGNMENT = 16,   /* no more than malloc gives */
-    STREAM_BYTES = 16 << 20, /* a smaller output is worth keeping in the cache */
+    STREAM_BYTES = 16 << 20, /* a smaller array is worth keeping in the cache */
 };
 
 /* An address to prefetch, which unlike a sum of pointers may lie outside any array. */
@@ -26,6 +26,21 @@ LKS_INLINE void lks_prefetch(const void *base, int64_t offset, int64_t bytes)
 {
     for (int64_t i = 0; i < bytes; i += CACHE_LINE)
         __builtin_prefetch(lks_beyond(base, offset + i));
+}
+
+/* For a loop that reads a long array in order, and names each piece once. It asks for as many bytes
+ * of the next window, and takes turns among the window's quarters: memory serves several streams
+ * faster than one. */
+LKS_INLINE void lks_prefetch_in_streams(const void *reading, int64_t bytes)
+{
+    enum { WINDOW = 64 << 10, STREAMS = 4, TURN = 4 * CACHE_LINE };
+    for (int64_t i = 0; i < bytes; i += TURN) {
+        const int64_t at = (int64_t)(((uintptr_t)reading + (uintptr_t)i) % WINDOW),
+                      turn = at / TURN;
+        const int64_t place =
+            turn % STREAMS * (WINDOW / STREAMS) + turn / STREAMS * TURN + at % TURN;
+        lks_prefetch(reading, i - at + WINDOW + place, lks_min(TURN, bytes - i));
+    }
 }
 
 /* Asks for one line, and only as far as the second-level cache. */

@@ -13,13 +13,23 @@ enum {
     SHORT_LEVELS = 4, /* the blocks of a short segment have fewer than 2^this elements */
 };
 
+/* What a block of a row has besides its elements. */
+struct extras {
+    const elem *factors; /* as in struct fold_tile */
+    elem *notes;         /* likewise */
+    bool uncached;       /* likewise */
+};
+
 /* Writes a vector of totals for each tile. */
-LKS_INLINE void read_in_turn(lks_op op, const input *in, int64_t tiles, elem *totals)
+LKS_INLINE void read_in_turn(lks_op op, const input *in, int64_t tiles, bool uncached, elem *totals)
 {
     vector left[TILE_VECTORS];
 #pragma GCC unroll 1
     for (int64_t j = 0; j < tiles; j++) {
-        lks_prefetch(in + j * TILE, PREFETCH_BYTES, TILE * sizeof(input));
+        if (uncached)
+            lks_prefetch_in_streams(in + j * TILE, TILE * sizeof(input));
+        else
+            lks_prefetch(in + j * TILE, PREFETCH_BYTES, TILE * sizeof(input));
         store(totals + j * LANES, tile_up(op, in + j * TILE, left));
     }
 }
@@ -63,21 +73,20 @@ LKS_INLINE void read_in_streams(lks_op op, const input *in, int64_t tiles, elem 
 }
 
 /* The total of a power of two of tiles. Their totals are tiles in turn, while there are enough. */
-LKS_INLINE elem tiles_total(lks_op op, const input *in, const elem *factors, int64_t tiles,
-                            elem *notes)
+LKS_INLINE elem tiles_total(lks_op op, const input *in, int64_t tiles, struct extras extras)
 {
     _Alignas(vector) elem totals[MOST_TOTALS * LANES];
     vector left[TILE_VECTORS];
     elem *level = totals;
     int64_t vectors = tiles;
-    if (op == LKS_SUM && factors) {
-        read_products(in, factors, tiles, totals);
+    if (op == LKS_SUM && extras.factors) {
+        read_products(in, extras.factors, tiles, totals);
     } else if (tiles > MOST_TOTALS) {
-        read_in_streams(op, in, tiles, notes, totals);
+        read_in_streams(op, in, tiles, extras.notes, totals);
         vectors /= TILE_VECTORS;
     } else {
-        level = notes ? notes : totals;
-        read_in_turn(op, in, tiles, level);
+        level = extras.notes ? extras.notes : totals;
+        read_in_turn(op, in, tiles, extras.uncached, level);
     }
     for (; vectors >= TILE_VECTORS; vectors /= TILE_VECTORS, level = totals)
 #pragma GCC unroll 1
@@ -158,57 +167,48 @@ LKS_INLINE elem fold_rest(lks_op op, elem value, const input *in, int64_t n, int
     return value;
 }
 
-/* What a row's tile has besides its elements, as in struct fold_tile. */
-struct extras {
-    struct counter *counter;
-    int64_t position;
-    const elem *factors;
-    elem *notes;
-};
-
 /* Takes in all but the last n % BULK of in[0..n). */
-LKS_INLINE void push_tiles(lks_op op, const input *in, int64_t n, struct extras extras)
+LKS_INLINE void push_tiles(lks_op op, struct counter *counter, const input *in, int64_t n,
+                           const struct fold_tile *tile)
 {
-    const int64_t most = (extras.factors ? MOST_TOTALS : MOST_TILES) * TILE;
+    const elem *factors = tile->factors;
+    const int64_t most = (factors ? MOST_TOTALS : MOST_TILES) * TILE;
     for (int64_t i = 0, size = 0; i + BULK <= n; i += size) {
-        const int level = __builtin_ctzll((extras.position + i) | lks_top_bit(n - i) | most);
+        const int level = __builtin_ctzll((tile->position + i) | lks_top_bit(n - i) | most);
         size = (int64_t)1 << level;
-        const elem total =
-            tiles_total(op, in + i, extras.factors ? extras.factors + i : NULL, size / TILE,
-                        extras.notes ? extras.notes + i / TILE_VECTORS : NULL);
-        counter_push(op, extras.counter, (extras.position + i) >> level, total);
+        const struct extras extras = {factors ? factors + i : NULL, notes_at(op, tile, i),
+                                      tile->uncached};
+        counter_push(op, counter, (tile->position + i) >> level,
+                     tiles_total(op, in + i, size / TILE, extras));
     }
 }
 
-/* `tile` is NULL for a whole line that has only elements. Where order matters, the value that it
- * returns lacks the last n % BULK of them. */
+/* Reduces a row of a tile. Where order matters, the value that it returns lacks the last n % BULK
+ * elements. */
 __attribute__((noinline)) static elem reduce_bulk(lks_op op, const input *in, int64_t n,
                                                   const struct fold_tile *tile)
 {
-    struct counter own;
-    struct extras extras = {.counter = &own};
-    if (tile)
-        extras = (struct extras){tile->state ? tile->state : &own, tile->position, tile->factors,
-                                 notes_at(op, tile, 0)};
-    if (extras.counter == &own || extras.position == 0)
-        counter_start(extras.counter, identity(op));
+    struct counter own, *counter = tile->state ? tile->state : &own;
+    if (!tile->state || tile->position == 0)
+        counter_start(counter, identity(op));
 #define ACTION(OP)                                                                                 \
     if (order_matters(OP))                                                                         \
-        push_tiles(OP, in, n, extras);                                                             \
+        push_tiles(OP, counter, in, n, tile);                                                      \
     else                                                                                           \
-        counter_push(OP, extras.counter, 0, accumulate(OP, in, n, 0))
+        counter_push(OP, counter, 0, accumulate(OP, in, n, 0))
     WITH_OPERATOR(op)
 #undef ACTION
-    return extras.counter->value;
+    return counter->value;
 }
 
 LKS_INLINE elem reduce_row(lks_op op, const input *in, int64_t n)
 {
+    static const struct fold_tile alone = {.lines = 1};
     if (n == 0)
         return empty_value(op);
     if (!order_matters(op))
-        return reduce_bulk(op, in, n, NULL);
-    const elem value = n < BULK ? identity(op) : reduce_bulk(op, in, n, NULL);
+        return reduce_bulk(op, in, n, &alone);
+    const elem value = n < BULK ? identity(op) : reduce_bulk(op, in, n, &alone);
     return fold_rest(op, value, in, n, BULK_LEVELS, NULL);
 }
 
@@ -223,23 +223,26 @@ static void whole(lks_op op, const void *in, int64_t n, lks_type out_type, void 
 /* Segments, most of which are shorter than 2^levels. */
 LKS_INLINE void reduce_segments(lks_op op, const struct fold_tile *tile, int levels)
 {
+    const input *all = tile->in;
+    const int64_t *offsets = tile->offsets, lines = tile->lines;
+    elem *results = tile->results;
     input neutral[BULK / 2];
     for (int i = 0; i < 1 << (levels - 1); i++)
         neutral[i] = (input)identity(op);
-    for (int64_t line = 0; line < tile->lines; line++) {
-        const input *in = (const input *)tile->in + tile->offsets[line];
-        const int64_t n = tile->offsets[line + 1] - tile->offsets[line];
-        elem *result = (elem *)tile->results + line;
-        lks_prefetch(in, PREFETCH_BYTES, levels < BULK_LEVELS ? 1 : BULK * sizeof(input));
+    for (int64_t line = 0; line < lines; line++) {
+        const input *in = all + offsets[line];
+        const int64_t n = offsets[line + 1] - offsets[line];
+        lks_prefetch(levels < BULK_LEVELS ? in : in + (n & -BULK), PREFETCH_BYTES,
+                     levels < BULK_LEVELS ? 1 : BULK * sizeof(input));
         elem value = from_bits(to_bits(identity(op)) * (n > 0) | to_bits(empty_value(op)));
-        if (n >> levels) {
+        if (__builtin_expect(n >> levels, 0)) {
             if (levels < BULK_LEVELS) {
-                whole(op, in, n, tile->out_type, result);
+                whole(op, in, n, tile->out_type, results + line);
                 continue;
             }
-            value = reduce_bulk(op, in, n, NULL);
+            value = reduce_bulk(op, in, n, tile);
         }
-        *result = canonical(fold_rest(op, value, in, n, levels, neutral));
+        results[line] = canonical(fold_rest(op, value, in, n, levels, neutral));
     }
 }
 
@@ -249,9 +252,9 @@ LKS_INLINE void reduce_rows(lks_op op, const struct fold_tile *given)
     if (order_matters(op) && tile.offsets) {
         const int64_t n = tile.offsets[tile.lines] - tile.offsets[0];
         if (n <= tile.lines << (SHORT_LEVELS - 1))
-            reduce_segments(op, &tile, SHORT_LEVELS);
+            reduce_segments(op, given, SHORT_LEVELS);
         else
-            reduce_segments(op, &tile, BULK_LEVELS);
+            reduce_segments(op, given, BULK_LEVELS);
         return;
     }
     for (int64_t line = 0; line < tile.lines; line++) {

@@ -47,6 +47,7 @@ static void fold_each(const struct bundles *bundles, struct range indices, char 
         .op = fold->op,
         .out_type = fold->out_type,
         .exclusive = fold->exclusive,
+        .uncached = task->n >= STREAM_BYTES / lks_width(task->in_type),
         .in = fold->in->across.data,
         .out = fold->scans ? task->out : NULL,
         .ahead = PREFETCH_BYTES,
