@@ -1,7 +1,7 @@
 // Exact sums of segments, rows and columns.
 #include "cuda/columns.cuh"
 #include "cuda/exact.cuh"
-#include "cuda/segments.cuh"
+#include "cuda/walk.cuh"
 
 using namespace lks;
 

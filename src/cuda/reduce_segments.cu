@@ -3,8 +3,8 @@
 // A lane reduces a short segment, after the warp has turned its full blocks of 32 into nodes. The
 // nodes of a long segment's pieces climb a tree of radix 32 in scratch: the warp that completes a
 // group reduces it, and the one that brings the last node finishes the segment. No warp waits.
-#include "cuda/segments.cuh"
 #include "cuda/tile_tree.cuh"
+#include "cuda/walk.cuh"
 
 using namespace lks;
 

@@ -4,8 +4,9 @@
 // their prefixes by look-back.
 #include "cuda/jagged_scan.cuh"
 #include "cuda/look_back.cuh"
-#include "cuda/segments.cuh"
+#include "cuda/prefetcher.cuh"
 #include "cuda/tile_tree.cuh"
+#include "cuda/walk.cuh"
 
 using namespace lks;
 
@@ -138,6 +139,8 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor<Op>) void scan_s
     Share share = {index * shares.size, (index + 1) * shares.size, 0, 0};
     share.first = shares.firsts ? shares.firsts[index] : job.cuts.first_row_from(share.low);
     share.end = shares.firsts ? shares.firsts[index + 1] : job.cuts.first_row_from(share.high);
+    // The shares' elements, a little further on, cover the input. Short segments are slower to scan
+    // than a flat array, so their prefetch must not run as far ahead.
     ahead.fetch(share.low - share.first * job.cuts.weight + kPrefetchBytes / 4 / sizeof(W),
                 lks_max(0, shares.size - (share.end - share.first) * job.cuts.weight));
     if (shares.firsts && lane_id() == 0)

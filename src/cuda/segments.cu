@@ -1,6 +1,7 @@
 // Segments by offsets and by parents. Parents become offsets, for as many segments at a time as the
 // limit on scratch allows.
-#include "cuda/segments.cuh"
+#include "cuda/fault.cuh"
+#include "cuda/shares.cuh"
 
 using namespace lks;
 

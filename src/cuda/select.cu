@@ -1,7 +1,7 @@
 // Select and nonzero, in one pass. A lane turns 32 entries of the mask into bits. While look-back
 // finds how many earlier blocks have kept, each warp closes the gaps in its tile.
 #include "cuda/look_back.cuh"
-#include "cuda/tile.cuh"
+#include "cuda/prefetcher.cuh"
 
 using namespace lks;
 
@@ -16,7 +16,7 @@ struct SelectJob {
     bool positions;
     Source mask, in;
     Prefetcher mask_ahead, in_ahead;
-    int distance;
+    int distance; // of their fetches
     Target out;
     int64_t *found;
 };
