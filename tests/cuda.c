@@ -3,8 +3,6 @@
 #include "support/spy.h"
 #include "support/streams.h"
 
-#include <unistd.h>
-
 /* Layouts that kernels take as they are, and that need scratch for staging. */
 static const enum layout layouts[] = {DENSE, SPACED};
 
@@ -85,12 +83,6 @@ Test(cuda, a_repeated_call_takes_no_memory_from_the_device)
     }
 }
 
-static void dawdle(void *unused)
-{
-    (void)unused;
-    usleep(20000);
-}
-
 /* The input reaches its place only late, by work on the stream. */
 static void check_with_late_input(lks_context *context, enum memory from, enum memory to)
 {
@@ -107,7 +99,7 @@ static void check_with_late_input(lks_context *context, enum memory from, enum m
     const char *source = in + (place_of(&spare) - place_of(&trial.operands[IN]));
     ASSERT_CUDA(cudaMemsetAsync(in, 0, BYTES, stream));
     ASSERT_CUDA(cudaStreamSynchronize(stream));
-    ASSERT_CUDA(cudaLaunchHostFunc(stream, dawdle, NULL));
+    dawdle_on_stream();
     ASSERT_CUDA(cudaMemcpyAsync(in, source, BYTES, cudaMemcpyDefault, stream));
     ASSERT_OK(run(&loaded));
     ASSERT_CUDA(cudaStreamQuery(stream));

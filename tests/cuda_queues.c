@@ -105,6 +105,22 @@ Test(cuda_queues, work_outlives_the_context_that_queued_it)
     assert_outputs_of_all(trials, CALLS);
 }
 
+/* Strided operands take several blocks of scratch, whose frees are held up with the call. */
+Test(cuda_queues, a_context_may_be_destroyed_while_its_scratch_is_in_use)
+{
+    require_gpu();
+    const struct trial trial = solved_on_device(random_trial(SPLIT, 5000), NULL, SPACED);
+    struct trial call = load(&trial);
+    for (int round = 0; round < 40; round++) {
+        call.context = context_on_own_stream("cuda", 0);
+        dawdle_on_stream();
+        ASSERT_OK(run(&call));
+        lks_context_destroy(call.context);
+    }
+    ASSERT_CUDA(cudaStreamSynchronize(stream));
+    assert_outputs(&trial);
+}
+
 static cudaGraphExec_t capture(const struct trial *calls, int count)
 {
     ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));

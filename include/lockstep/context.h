@@ -28,7 +28,7 @@ typedef struct lks_context lks_context;
  * On failure *context is NULL. */
 LKS_API lks_status lks_context_create(const char *backend, lks_context **context);
 
-/* Work that the context has queued still completes. NULL is ignored. */
+/* Work that the context has queued still completes, and this may wait for it. NULL is ignored. */
 LKS_API void lks_context_destroy(lks_context *context);
 
 #define LKS_MAX_THREADS 4096

@@ -113,7 +113,8 @@ static lks_status create_pool(struct gpu *gpu, int device)
         "configure a memory pool");
 }
 
-/* CUDA keeps a destroyed pool's memory until the work that uses it is done. */
+/* Driver 580 can crash later if a pool is destroyed while several frees are still queued. So each
+ * queued call that takes scratch joins the resident state, whose closing waits for it. */
 static void close_device(struct gpu *gpu)
 {
     enum cudaStreamCaptureMode mode = lks_cuda_relax();
@@ -224,6 +225,8 @@ static lks_status take(struct engine *engine, size_t bytes, void **scratch)
     if (cuda->scratch_blocks == MAX_SCRATCH_BLOCKS)
         return LKS_FAIL(LKS_ERROR_MEMORY, "a call needs over %d blocks of scratch",
                         MAX_SCRATCH_BLOCKS);
+    if (cuda->queued)
+        LKS_TRY(lks_resident_join(engine));
     LKS_TRY(lks_cuda_check_allocation(
         cudaMallocFromPoolAsync(scratch, bytes > 0 ? bytes : 1, cuda->gpu->pool, cuda->stream),
         bytes));
@@ -235,9 +238,9 @@ static lks_status take(struct engine *engine, size_t bytes, void **scratch)
 static void release(struct engine *engine)
 {
     struct cuda_engine *cuda = lks_cuda_of(engine);
-    lks_resident_release(engine);
     while (cuda->scratch_blocks > 0)
         cudaFreeAsync(cuda->scratch[--cuda->scratch_blocks], cuda->stream);
+    lks_resident_release(engine);
 }
 
 static lks_status allocate(struct engine *engine, size_t bytes, void **data)

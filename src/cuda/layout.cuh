@@ -133,7 +133,7 @@ private:
             f(offset, i);
             origin += step;
         };
-        constexpr int kGroup = CARRIES > 1 ? 2 : 4;
+        constexpr int kGroup = CARRIES == 0 ? 8 : CARRIES == 1 ? 4 : 2;
         origin += sweep.start * stride[0];
         int i = sweep.start;
 #pragma unroll 1

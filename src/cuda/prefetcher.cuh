@@ -14,7 +14,7 @@ public:
     Prefetcher(const Source &source, int64_t size) : data(source.data)
     {
         const int64_t span = source.layout.forward_span();
-        if (span > 0 && span / size < 2 * source.coding.width && size < int64_t(1) << 40) {
+        if (size < int64_t(1) << 40 && span > 0 && span < 2 * source.coding.width * size) {
             limit = size - 1;
             scale = (span << kFraction) / limit;
         }

@@ -222,7 +222,10 @@ __global__ __launch_bounds__(kWarps *kLanes, kBlocksPerMultiprocessor<Op>) void 
     auto *const tiles = dynamic_shared<Tile<typename Op::Bits>>() + warp_id() * (1 + job.is_dot);
     const EvenShares shares(job.cuts);
     Reducer<Op> reducer = {job, scratch, shares, tiles, block_nodes[warp_id()]};
-    walk(job.cuts, shares.own(job.cuts), reducer);
+    __shared__ Share own[kWarps]; // to spare registers
+    own[warp_id()] = shares.own(job.cuts);
+    __syncwarp();
+    walk(job.cuts, own[warp_id()], reducer);
 }
 
 } // namespace

@@ -49,6 +49,7 @@ void lks_resident_close(struct resident *resident)
     if (resident->memory) {
         cudaStreamWaitEvent(resident->own_stream, resident->last_use, 0);
         cudaFreeAsync(resident->memory, resident->own_stream);
+        cudaStreamSynchronize(resident->own_stream);
     }
     if (resident->last_use)
         cudaEventDestroy(resident->last_use);
@@ -68,9 +69,9 @@ void lks_resident_release(struct engine *engine)
     cuda->borrowed = (struct arena){0};
 }
 
-/* Lets the call use the resident memory, unless it is being captured. */
-static lks_status begin_use(struct cuda_engine *cuda)
+lks_status lks_resident_join(struct engine *engine)
 {
+    struct cuda_engine *cuda = lks_cuda_of(engine);
     struct resident *resident = &cuda->gpu->resident;
     if (resident->in_use)
         return LKS_OK;
@@ -106,7 +107,7 @@ lks_status lks_cuda_workspace(struct engine *engine, size_t tagged_bytes, size_t
     struct cuda_engine *cuda = lks_cuda_of(engine);
     struct resident *resident = &cuda->gpu->resident;
     struct arena *arena = &resident->arena;
-    LKS_TRY(begin_use(cuda));
+    LKS_TRY(lks_resident_join(engine));
     if (!resident->in_use || resident->contended || !holds(arena, tagged_bytes, plain_bytes))
         arena = &cuda->borrowed;
     if (!holds(arena, tagged_bytes, plain_bytes)) {
@@ -136,7 +137,7 @@ lks_status lks_cuda_report(struct engine *engine, struct data_fault **report)
 {
     struct cuda_engine *cuda = lks_cuda_of(engine);
     struct resident *resident = &cuda->gpu->resident;
-    LKS_TRY(begin_use(cuda));
+    LKS_TRY(lks_resident_join(engine));
     const enum report which = !resident->in_use ? CAPTURED_REPORT
                               : cuda->queued    ? QUEUED_REPORT
                                                 : WAITED_REPORT;

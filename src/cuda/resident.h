@@ -30,7 +30,7 @@ struct resident {
     bool armed[REPORT_COUNT]; /* a kernel may have written it */
 
     /* A caller's stream may be gone by the next call, so an event stands for the work on it. */
-    unsigned long long stream_id; /* of the latest stream to use the memory */
+    unsigned long long stream_id; /* of the latest call that has joined */
     cudaEvent_t last_use;         /* on that stream */
     cudaStream_t own_stream;      /* waits for the uses on all earlier ones */
     bool contended;               /* those may not be over */
@@ -39,11 +39,14 @@ struct resident {
 
 LKS_BEGIN_C
 
-/* These two need the capture mode to be relaxed. Closing does not wait. */
+/* These two need the capture mode to be relaxed. Closing waits for the calls that it knows of. */
 lks_status lks_resident_open(struct resident *resident, cudaMemPool_t pool);
 void lks_resident_close(struct resident *resident);
 
-/* Ends a call's use. */
+/* Makes the call known, unless it is being captured. Only then may it use the resident memory. */
+lks_status lks_resident_join(struct engine *engine);
+
+/* Ends a call, after all of its work is queued. */
 void lks_resident_release(struct engine *engine);
 
 /* `tagged_bytes` is a multiple of 16. */

@@ -147,7 +147,10 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor<Op>) void scan_s
         prefetch(job.cuts.address_of(share.first),
                  job.cuts.address_of(lks_min(share.end, share.first + shares.size)));
     Scanner<Op> scanner = {job, look_back, tiles[warp_id()], heads[warp_id()]};
-    if (!walk(job.cuts, share, scanner))
+    __shared__ Share own[kWarps]; // to spare registers
+    own[warp_id()] = share;
+    __syncwarp();
+    if (!walk(job.cuts, own[warp_id()], scanner))
         look_back.abandon();
 }
 

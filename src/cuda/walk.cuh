@@ -27,7 +27,8 @@ __device__ bool walk_tile(const Cuts &cuts, int64_t *segment, int64_t stop, int6
         const int end = distance <= unsigned(room) ? int(distance) : -1;
         const int above = __shfl_up_sync(kAllLanes, end, 1), begin = lane == 0 ? used : above;
         const bool fits = done + lane < left && unsigned(end - begin) < kTileSize;
-        taken = __clz(__brev(~__ballot_sync(kAllLanes, fits)));
+        const unsigned fitting = __ballot_sync(kAllLanes, fits);
+        taken = __popc(fitting & ~(fitting + 1));
         if (taken == 0)
             break;
 

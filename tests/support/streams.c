@@ -56,6 +56,17 @@ bool open_gate(void)
     return !gate_gave_way;
 }
 
+static void dawdle(void *unused)
+{
+    (void)unused;
+    usleep(20000);
+}
+
+void dawdle_on_stream(void)
+{
+    ASSERT_CUDA(cudaLaunchHostFunc(stream, dawdle, NULL));
+}
+
 cudaGraphExec_t end_capture(void)
 {
     cudaGraph_t graph;

@@ -22,6 +22,9 @@ struct trial solved_on_device(struct trial trial, lks_context *context, enum lay
 void close_gate(void);
 bool open_gate(void);
 
+/* Holds up the stream for a moment. */
+void dawdle_on_stream(void);
+
 cudaGraphExec_t end_capture(void);
 
 /* A figure of the pool that the context takes its scratch from, on the device that it used last. */
