@@ -60,7 +60,8 @@ bool is_dense(const lks_array *view);
 /* `n` elements of a dense view, from the logical position `start` on. */
 static inline lks_array part_of(const lks_array *view, int64_t start, int64_t n)
 {
-    return lks_vector((char *)view->data + start * width_of(view->type), view->type, n);
+    char *data = view->data; /* may be NULL if there are no elements */
+    return lks_vector(start == 0 ? data : data + start * width_of(view->type), view->type, n);
 }
 
 /* The product of the extents whose bits are set in `axes`. */
