@@ -101,6 +101,16 @@ static void check_column_widths(enum primitive_id primitive)
 
 TEST_BOTH(columns_of_every_width, check_column_widths)
 
+/* A GPU scans these in several batches, by blocks that are wider than they are tall. */
+Test(scan_axis, many_columns_that_are_not_aligned)
+{
+    require_gpu_backend();
+    static const int64_t shapes[][2] = {{700, 1001}, {300, 9001}, {1500, 20001}};
+    FOR_EACH(shape, shapes)
+        check_lines(SCAN_AXIS, RANDOM_ENTRY(float_sums), matrix((*shape)[0], (*shape)[1]),
+                    DOWN_COLUMNS);
+}
+
 static void check_column_heights(enum primitive_id primitive)
 {
     FOR_EACH_SIZE(height, uses_gpu() ? 16 : 13) {

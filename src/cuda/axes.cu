@@ -43,7 +43,7 @@ Plan plan_for(const axes_task &task, int64_t positions)
                    positions);
 }
 
-ColumnJob columns_of(const axes_task &task)
+ColumnJob columns_of(const axes_task &task, bool scans)
 {
     ColumnJob job = {};
     job.plan = plan_for(task, task.length);
@@ -54,6 +54,9 @@ ColumnJob columns_of(const axes_task &task)
     job.out = Target::of(task.out.along);
     job.in_across = Layout(task.in.across);
     job.out_across = Layout(task.out.across);
+    job.splits_sectors =
+        scans &&
+        (uintptr_t(job.out.data) | innermost_step(task.out.along) * job.out.width) % 32 != 0;
 
     // A band keeps to the columns that touch, if those fill half its tile.
     const int64_t touching = task.in.across.shape[task.in.across.rank - 1];
@@ -112,7 +115,7 @@ lks_status lks_cuda_reduce_axes(engine *engine, const axes_task *task)
     const Queue queue(engine);
     if (are_short(*task, kShortRow<false>))
         return reduce_short_lines(queue, short_lines_of(*task, false));
-    return are_columns(*task) ? reduce_columns(queue, columns_of(*task))
+    return are_columns(*task) ? reduce_columns(queue, columns_of(*task, false))
                               : reduce_segments(queue, rows_of(*task, task->length));
 }
 
@@ -121,6 +124,6 @@ lks_status lks_cuda_scan_axis(engine *engine, const axes_task *task)
     const Queue queue(engine);
     if (are_short(*task, kShortRow<true>))
         return scan_short_lines(queue, short_lines_of(*task, true));
-    return are_columns(*task) ? scan_columns(queue, columns_of(*task))
+    return are_columns(*task) ? scan_columns(queue, columns_of(*task, true))
                               : scan_segments(queue, rows_of(*task, task->outputs));
 }

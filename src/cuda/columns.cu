@@ -14,17 +14,20 @@ namespace
 
 constexpr int kMostWarps = 8;
 
+// One launch's batch of bands.
 template <class T>
 struct Slabs {
-    int stack;       // tiles in a slab; a block has several slabs only if a column is one slab
+    int stack;       // tiles in a slab; a block has the slabs of as many bands as it has room for
     int digits;      // of the last slab's number
     unsigned across; // blocks side by side
     unsigned down;   // slabs in a column
+    int64_t first_band, columns;
     workspace scratch;
 
     __device__ Slot<T> &entry(const ColumnJob &job, unsigned slab, int64_t column) const
     {
-        return reinterpret_cast<Slot<T> *>(scratch.tagged)[slab * job.count + column];
+        return reinterpret_cast<Slot<T> *>(
+            scratch.tagged)[slab * columns + column - first_band * job.band];
     }
 };
 
@@ -54,7 +57,8 @@ __global__ __launch_bounds__(kMostWarps *kLanes, sizeof(T) == 4 ? 5 : 2) void fo
     const int warps = blockDim.x / kLanes, level = warp_id() & (slabs.stack - 1);
     Tile<W> &tile = dynamic_shared<Tile<W>>()[warp_id()];
     const unsigned ticket = take_ticket(slabs.scratch.counter), slab = ticket / slabs.across;
-    const int64_t band = (int64_t(ticket % slabs.across) * warps + warp_id()) / slabs.stack;
+    const int64_t band =
+        slabs.first_band + (int64_t(ticket % slabs.across) * warps + warp_id()) / slabs.stack;
     const int64_t tile_row = (int64_t(slab) * slabs.stack + level) * job.tile_rows();
     job.in.request(tile, job.window(job.in_across, band, tile_row));
 
@@ -67,7 +71,7 @@ __global__ __launch_bounds__(kMostWarps *kLanes, sizeof(T) == 4 ? 5 : 2) void fo
         return shared[(warp_id() - level) * kLanes + (i << job.band_bits)];
     };
     const auto outer = [&](int digit) -> T & {
-        return shared[blockDim.x + (digit << job.band_bits)];
+        return shared[blockDim.x + (warp_id() / slabs.stack * slabs.digits + digit) * kLanes];
     };
 
     job.in.receive(tile);
@@ -118,41 +122,66 @@ __global__ __launch_bounds__(kMostWarps *kLanes, sizeof(T) == 4 ? 5 : 2) void fo
     }
 }
 
+// Blocks that write parts of one sector slow each other down, so they are then wide rather than
+// tall.
+int tallest_stack(const ColumnJob &job, int warps)
+{
+    return !job.splits_sectors || job.bands() < 16 ? warps : job.bands() < 256 ? warps / 2 : 2;
+}
+
+// Cuts the job so that a batch's entries fit the spare scratch: into batches of some width if it is
+// wide enough, and else into narrower bands, whose slabs are taller.
+template <class T>
+Slabs<T> plan_slabs(ColumnJob &job, int warps)
+{
+    const int tallest = tallest_stack(job, warps);
+    for (;; job.set_band(1 << (job.band_bits - 1))) {
+        const int64_t tiles = lks_divide_up(job.length, job.tile_rows());
+        Slabs<T> slabs = {};
+        slabs.stack = 1;
+        while (slabs.stack < lks_min(tiles, tallest))
+            slabs.stack *= 2;
+        slabs.down = lks_divide_up(tiles, slabs.stack);
+        slabs.digits = slabs.down > 1 ? 64 - lks_leading_zeros(slabs.down - 1) : 0;
+
+        const int width = warps / slabs.stack;
+        const int64_t across = lks_divide_up(job.bands(), width);
+        const int64_t block_bytes = int64_t(slabs.down - 1) * width * job.band * sizeof(Slot<T>);
+        const int64_t fitting = job.spare_bytes() / lks_max(block_bytes, 1);
+        if (fitting < lks_min(across, 4) && job.band > 1)
+            continue;
+        slabs.across = block_bytes
+                           ? lks_divide_up(across, lks_divide_up(across, lks_max(fitting, 1)))
+                           : across;
+        slabs.columns = int64_t(slabs.across) * width * job.band;
+        return slabs;
+    }
+}
+
 template <bool SCAN>
 lks_status fold_columns(const Queue &queue, ColumnJob job)
 {
     return with_fold<SCAN>(job.plan, [&](auto op) {
         using Op = decltype(op);
         using T = typename Op::Value;
-        const auto shared_bytes = [](int warps, int digits) {
-            return warps * sizeof(Tile<typename Op::Bits>) + (warps + digits) * kLanes * sizeof(T);
+        const auto shared_bytes = [](int warps, int outer) {
+            return warps * sizeof(Tile<typename Op::Bits>) + (warps + outer) * kLanes * sizeof(T);
         };
         const int warps = shared_bytes(kMostWarps, 32) <= size_t(queue.gpu().shared_bytes)
                               ? kMostWarps
                               : kMostWarps / 2;
-        // Narrower bands make taller slabs, and so fewer entries.
-        const auto entry_bytes = [&] {
-            return (job.length - 1) / (warps * job.tile_rows()) * job.count *
-                   int64_t(sizeof(Slot<T>));
-        };
-        while (entry_bytes() > job.spare_bytes() && job.band > 1)
-            job.set_band(1 << (job.band_bits - 1));
-
-        const int64_t tiles = lks_divide_up(job.length, job.tile_rows());
-        Slabs<T> slabs = {1, 0, 0, 0, {}};
-        while (slabs.stack < lks_min(tiles, warps))
-            slabs.stack *= 2;
-        const int64_t across = lks_divide_up(job.bands(), warps / slabs.stack);
-        const int64_t down = lks_divide_up(tiles, slabs.stack);
-        slabs.across = across;
-        slabs.down = down;
-        if (down > 1) {
-            slabs.digits = 64 - lks_leading_zeros(down - 1);
-            LKS_TRY(queue.workspace(entry_bytes(), 0, &slabs.scratch));
+        Slabs<T> slabs = plan_slabs<T>(job, warps);
+        const int width = warps / slabs.stack;
+        for (; slabs.first_band < job.bands(); slabs.first_band += int64_t(slabs.across) * width) {
+            if (slabs.down > 1)
+                LKS_TRY(queue.workspace((slabs.down - 1) * slabs.columns * sizeof(Slot<T>), 0,
+                                        &slabs.scratch));
+            LKS_TRY(queue.launch(fold_slabs<Op, SCAN>,
+                                 {int64_t(slabs.across) * slabs.down, warps * kLanes,
+                                  shared_bytes(warps, width * slabs.digits)},
+                                 job, slabs));
         }
-        return queue.launch(fold_slabs<Op, SCAN>,
-                            {across * down, warps * kLanes, shared_bytes(warps, slabs.digits)}, job,
-                            slabs);
+        return LKS_OK;
     });
 }
 

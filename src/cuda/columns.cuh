@@ -14,6 +14,7 @@ namespace lks
 struct ColumnJob {
     Plan plan;
     bool exclusive;
+    bool splits_sectors; // a scan's rows of output do not all start at multiples of 32 bytes
     int64_t count, length;
     int band;      // columns in a band
     int band_bits; // a tile has room for 2^band_bits columns
