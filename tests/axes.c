@@ -289,6 +289,14 @@ static void check_output_shapes(enum primitive_id primitive)
 
 TEST_BOTH(outputs_may_be_flat_or_differ_by_extents_of_1, check_output_shapes)
 
+Test(reduce_axes, partials_of_several_axes_may_form_a_vector)
+{
+    const struct signature partial = {LKS_SUM_PARTIAL, LKS_F32, LKS_I64};
+    struct trial trial = axes_trial(REDUCE_AXES, partial, (struct shape){3, {6, 35, 9}}, 2);
+    trial.operands[OUT] = flattened(&trial);
+    check(trial);
+}
+
 static void check_special_floats(enum primitive_id primitive)
 {
     static const int64_t lengths[] = {1, 3, 20, 150, 2100};

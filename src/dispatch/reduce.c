@@ -34,6 +34,10 @@ static lks_status check_axes(struct call *call)
         out->use |= ANY_STRIDES;
         return lks_check_shape(out, kept.rank, kept.shape, "the axes of in that are not reduced");
     }
+    const lks_array *words = out->view;
+    if (words->rank == 2 && words->shape[0] == lks_count_elements(kept.rank, kept.shape) &&
+        words->shape[1] == LKS_PARTIAL_WORDS)
+        return LKS_OK; /* a vector of partials */
     int64_t shape[LKS_MAX_RANK + 1];
     memcpy(shape, kept.shape, sizeof kept.shape);
     shape[kept.rank] = LKS_PARTIAL_WORDS;
