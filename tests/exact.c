@@ -297,6 +297,24 @@ Test(exact, every_spread_of_exponents)
         }
 }
 
+static int gap;
+
+/* Three in four lie near 2^gap, and the others near 1. */
+static void two_sizes(lks_array line)
+{
+    for (int64_t i = 0; i < size_of(&line); i++)
+        set_real(&line, i, ldexp(1.5 + random_fraction() / 2, random_below(4) ? gap : 0));
+}
+
+/* Short lines are first summed in doubles, which hold these sums just or not quite. */
+Test(exact, short_lines_at_the_limit_of_a_double)
+{
+    static const int64_t lengths[] = {7, 127, 1023};
+    for (gap = 16; gap < 62; gap += gap < 30 ? 1 : 3)
+        FOR_EACH(length, lengths)
+            check_rows_of(two_sizes, gap < 30 ? LKS_F32 : LKS_F64, 8, *length);
+}
+
 Test(exact, arrays_that_many_threads_share)
 {
     pattern *const patterns[] = {the_largest_mantissa_of_one_sign, fill_with_reals,

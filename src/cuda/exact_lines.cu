@@ -1,6 +1,7 @@
 // Exact sums of segments, rows and columns.
 #include "cuda/columns.cuh"
 #include "cuda/exact.cuh"
+#include "cuda/quick_sum.cuh"
 #include "cuda/walk.cuh"
 
 using namespace lks;
@@ -64,10 +65,32 @@ struct Adder {
         sums.write(digits, totals.type, job.out.address_of(segment));
     }
 
+    // Like add_short, unless some sum of the warp's loses a bit.
+    __device__ bool add_quickly(int64_t segment, int begin, int length, int lanes)
+    {
+        const int own = lane_id() & (lanes - 1);
+        QuickSum<T> sum;
+#pragma unroll 4
+        for (int i = begin + own; i < begin + length; i += lanes)
+            sum.add(Element<T>::from_bits((*tiles)[i]));
+        for (int distance = 1; distance < lanes; distance *= 2)
+            sum.merge(distance);
+        const bool writes = own == 0 && length >= 0;
+        if (__any_sync(kAllLanes, writes && !sum.is_exact(length)))
+            return false;
+        if (writes && totals.type == LKS_F32)
+            *reinterpret_cast<float *>(job.out.address_of(segment)) = float(sum.rounded());
+        else if (writes)
+            *reinterpret_cast<double *>(job.out.address_of(segment)) = sum.rounded();
+        return true;
+    }
+
     // Each 2^lane_bits neighbours sum a segment, or sit out with a negative length.
     __device__ void add_short(int64_t segment, int begin, int length, int lane_bits)
     {
         const int lanes = 1 << lane_bits, own = lane_id() & (lanes - 1);
+        if (kFastDoubles && totals.type != LKS_I64 && add_quickly(segment, begin, length, lanes))
+            return;
         Digits digits;
         for (int i = begin + own; i < begin + length; i += lanes)
             sums.add((*tiles)[i], &digits);

@@ -41,12 +41,13 @@ struct Feed {
         Group group;
 #pragma unroll
         for (int k = 0; k < kArrays; k++)
-            if constexpr (ALIGNED)
+            if constexpr (ALIGNED) {
                 group.vectors[k] = load_vector(arrays[k] + i);
-            else
+            } else {
 #pragma unroll
                 for (int j = 0; j < V; j++)
                     group.vectors[k].at[j] = __ldg(arrays[k] + i + j);
+            }
         return group;
     }
 };

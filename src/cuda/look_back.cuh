@@ -36,27 +36,29 @@ struct alignas(sizeof(T) > 4 ? 16 : 8) Slot {
         uint32_t halves[kWords] = {};
         memcpy(halves, &node, sizeof node);
         const auto word = [&](int i) { return uint64_t(tag) << 32 | halves[i]; };
-        if constexpr (kWords == 1)
+        if constexpr (kWords == 1) {
             asm volatile("st.relaxed.gpu.global.b64 [%0], %1;" ::"l"(words), "l"(word(0)));
-        else
+        } else {
 #pragma unroll
             for (int i = 0; i < kWords; i += 2)
                 asm volatile("st.relaxed.gpu.global.v2.b64 [%0], {%1, %2};" ::"l"(words + i),
                              "l"(word(i)), "l"(word(i + 1)));
+        }
     }
 
     // Whether the node is there yet.
     __device__ bool read(T *node, uint32_t tag) const
     {
         uint64_t seen[kWords];
-        if constexpr (kWords == 1)
+        if constexpr (kWords == 1) {
             asm volatile("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(seen[0]) : "l"(words));
-        else
+        } else {
 #pragma unroll
             for (int i = 0; i < kWords; i += 2)
                 asm volatile("ld.relaxed.gpu.global.v2.b64 {%0, %1}, [%2];"
                              : "=l"(seen[i]), "=l"(seen[i + 1])
                              : "l"(words + i));
+        }
         uint32_t halves[kWords];
         bool ready = true;
 #pragma unroll

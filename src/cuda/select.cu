@@ -152,7 +152,7 @@ lks_status lks_cuda_select(engine *engine, const select_task *task)
 
     return with_flag(wide, [&](auto wide_words) {
         return with_flag(task->n > UINT32_MAX, [&](auto many) {
-            using W = Word<wide_words ? 8 : 4>;
+            using W = Word<decltype(wide_words)::value ? 8 : 4>;
             using Count = Word<many ? 8 : 4>;
             const int64_t blocks = lks_divide_up(lks_max(task->n, 1), kWarps<W> * kTileSize);
             LookBack<Count> look_back;
