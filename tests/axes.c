@@ -111,6 +111,16 @@ Test(scan_axis, many_columns_that_are_not_aligned)
                     DOWN_COLUMNS);
 }
 
+/* On a GPU, more warps take part in this than run at once. */
+Test(reduce_axes, all_of_a_large_transposed_matrix)
+{
+    require_gpu_backend();
+    const struct signature signature = RANDOM_ENTRY(float_sums);
+    check_laid_out(
+        axes_trial(REDUCE_AXES, signature, matrix(3001, 2999), DOWN_COLUMNS | ALONG_ROWS),
+        COLUMN_MAJOR, DENSE);
+}
+
 static void check_column_heights(enum primitive_id primitive)
 {
     FOR_EACH_SIZE(height, uses_gpu() ? 16 : 13) {

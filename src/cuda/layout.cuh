@@ -3,6 +3,8 @@
 
 #include "core/types.h"
 
+#include <stdlib.h>
+
 namespace lks
 {
 
@@ -47,6 +49,15 @@ public:
     __host__ __device__ bool is_contiguous(int width) const
     {
         return rank == 0 || (rank == 1 && stride[0] == width);
+    }
+
+    // Whether the elements' neighbours in memory lie along some outer axis.
+    bool is_transposed() const
+    {
+        for (int axis = 1; axis < rank; axis++)
+            if (stride[axis] != 0 && llabs(stride[axis]) < llabs(stride[0]))
+                return true;
+        return false;
     }
 
     // The bytes from the first element to the last, if addresses rise with positions; else 0.

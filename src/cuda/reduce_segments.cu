@@ -237,10 +237,14 @@ lks_status lks::reduce_segments(const Queue &queue, SegmentJob job)
     return with_fold(job.plan, [&](auto op) {
         using Op = decltype(op);
         const int resident = kBlocksPerMultiprocessor<Op> / (job.is_dot ? 2 : 1);
-        const int64_t blocks = EvenShares::count_blocks(queue, &job.cuts, kWarps, resident);
+        int64_t blocks = EvenShares::count_blocks(queue, &job.cuts, kWarps, resident);
+        // Small shares keep the running warps close together, so that the cache holds what a warp
+        // has read of its neighbours' elements until they come for them.
+        if (job.in.layout.is_transposed() || job.factors.layout.is_transposed())
+            blocks = lks_max(blocks, lks_min(job.cuts.n / (2 * kWarps * kTileSize), 1 << 29));
         const int64_t n = job.cuts.n, groups = slots_below(kLevels, n, 1);
         // The counters leave room for any number of blocks, so that batches share a workspace.
-        const int64_t most_warps = queue.gpu().multiprocessors * resident * kWarps;
+        const int64_t most_warps = lks_max(blocks, queue.gpu().multiprocessors * resident) * kWarps;
         workspace scratch = {};
         if (job.cuts.may_be_long())
             LKS_TRY(queue.workspace((most_warps + 2 * groups) * sizeof(uint64_t),
