@@ -4,6 +4,8 @@
 
 #include "core/types.h"
 
+#include <stdlib.h>
+
 /* The number of elements. */
 LKS_INLINE int64_t lks_size(const lks_array *view)
 {
@@ -22,6 +24,19 @@ LKS_INLINE int64_t lks_offset_of(const lks_array *view, int64_t position)
         position /= view->shape[axis];
     }
     return view->rank > 0 ? offset + position * view->stride[0] : 0;
+}
+
+/* The distance between neighbours along the last axis, in elements. */
+LKS_INLINE int64_t lks_last_step(const lks_array *view)
+{
+    return llabs(view->stride[view->rank - 1]);
+}
+
+/* Whether neighbouring lines are nearer in memory than a line's own elements, as columns are. */
+LKS_INLINE bool lks_lie_side_by_side(const lks_array *across, const lks_array *along)
+{
+    return across->shape[0] > 1 && lks_last_step(across) > 0 &&
+           lks_last_step(across) < lks_last_step(along);
 }
 
 LKS_BEGIN_C

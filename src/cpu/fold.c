@@ -1,9 +1,8 @@
 /* Plans a fold: which way its vectors run, and the shape of its bundles and buffers. */
 #include "cpu/fold.h"
 
+#include "core/layout.h"
 #include "cpu/memory.h"
-
-#include <stdlib.h>
 
 enum {
     BUFFER_BYTES = 8 << 10,
@@ -24,11 +23,6 @@ struct lines lks_rows(const void *data, lks_type type, int64_t count, int64_t st
     return rows;
 }
 
-static int64_t last_stride(const lks_array *view)
-{
-    return llabs(view->stride[view->rank - 1]);
-}
-
 /* Of the values that a kernel computes with. */
 static int64_t working_width(const struct fold *fold)
 {
@@ -44,9 +38,9 @@ static bool suits_columns(const struct fold *fold)
 {
     if (fold->count == 1 || fold->length == 0)
         return false;
-    const int64_t across = last_stride(&fold->in->across), along = last_stride(&fold->in->along);
     const bool is_short = fold->length < lks_max(SHORT_ROW, CACHE_LINE / working_width(fold));
-    return (across != 0 && across < along) || (is_short && fold->count > fold->length);
+    return lks_lie_side_by_side(&fold->in->across, &fold->in->along) ||
+           (is_short && fold->count > fold->length);
 }
 
 /* Columns take the widest vectors that they fill. */
@@ -67,7 +61,7 @@ static void plan_buffers(const struct cpu_engine *cpu, struct fold *fold)
 {
     choose_kernels(fold, cpu->kernels);
     const int64_t width = working_width(fold), lines = lks_max(fold->bundle_lines, fold->lanes);
-    const int64_t granule = fold->by_columns ? COLUMN_GRANULE : ROW_GRANULE;
+    const int64_t granule = lks_granule_of(fold);
     const int64_t fits = BUFFER_BYTES / width / lines;
     const bool whole = fold->length <= lks_max(fits, fold->by_columns ? SHORT_ROW : 0) ||
                        (!fold->by_columns && lines > 1);
@@ -105,7 +99,7 @@ static int64_t most_lines(const struct fold *fold)
     const int64_t fits = BUFFER_BYTES / width / lks_max(fold->length, 1);
     int64_t most = lks_max(1, lks_min(fits, MOST_ROWS));
     if (fold->by_columns) {
-        const bool transposed = last_stride(&fold->in->across) != 1 && fold->length < SHORT_ROW;
+        const bool transposed = lks_last_step(&fold->in->across) != 1 && fold->length < SHORT_ROW;
         most = transposed ? lks_min(fits, STRIP_BYTES / width) : STRIP_BYTES / width;
     }
     return lks_is_exact(fold->op) ? lks_min(most, MOST_PARTIALS) : most;

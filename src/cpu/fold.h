@@ -102,6 +102,11 @@ LKS_INLINE char *lks_workspace(const struct workspaces *workspaces, int part)
     return workspaces->memory + part * workspaces->bytes;
 }
 
+LKS_INLINE int64_t lks_granule_of(const struct fold *fold)
+{
+    return fold->by_columns ? COLUMN_GRANULE : ROW_GRANULE;
+}
+
 enum { FOLD_BUFFERS = 3 };
 
 LKS_INLINE int64_t lks_workspace_bytes(const struct fold *fold)

@@ -19,14 +19,14 @@ enum {
 };
 
 /* The rows of A or the columns of B, from some element on. */
-struct strips_ {
+struct factor {
     const elem *data;
     int64_t line_stride, k_stride;
 };
 
 /* A block's operands, from its first element on. */
 struct product {
-    struct strips_ a, b;
+    struct factor a, b;
     elem *c;
     int64_t c_stride, rows, columns;
     elem alpha, beta;
@@ -50,22 +50,22 @@ static struct product product_of(const struct matmul_task *task, const struct ma
         .beta = (elem)task->beta,
     };
     if (task->k > 0) {
-        product.a = (struct strips_){element(a, block->matrix, block->row, 0), a->row_stride,
-                                     a->column_stride};
-        product.b = (struct strips_){element(b, block->matrix, 0, block->column), b->column_stride,
-                                     b->row_stride};
+        product.a = (struct factor){element(a, block->matrix, block->row, 0), a->row_stride,
+                                    a->column_stride};
+        product.b = (struct factor){element(b, block->matrix, 0, block->column), b->column_stride,
+                                    b->row_stride};
     }
     return product;
 }
 
-LKS_INLINE const elem *entry(struct strips_ lines, int64_t line, int64_t k)
+LKS_INLINE const elem *entry(struct factor lines, int64_t line, int64_t k)
 {
     return lines.data + line * lines.line_stride + k * lines.k_stride;
 }
 
-LKS_INLINE struct strips_ lines_from(struct strips_ lines, int64_t line, int64_t k)
+LKS_INLINE struct factor lines_from(struct factor lines, int64_t line, int64_t k)
 {
-    return (struct strips_){entry(lines, line, k), lines.line_stride, lines.k_stride};
+    return (struct factor){entry(lines, line, k), lines.line_stride, lines.k_stride};
 }
 
 LKS_INLINE elem scaled(elem beta, const elem *c)
@@ -92,7 +92,7 @@ static void KERNEL(matmul_direct)(const struct matmul_task *task, const struct m
 
 /* Packs `count` lines into strips of `width`, in which the entries for one k are neighbours.
  * Zeros fill up the last strip; the sums that they enter are never used. */
-LKS_INLINE void pack(elem *restrict to, struct strips_ from, int64_t count, int64_t depth,
+LKS_INLINE void pack(elem *restrict to, struct factor from, int64_t count, int64_t depth,
                      int64_t width)
 {
     const int64_t whole = count - count % width;

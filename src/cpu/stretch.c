@@ -15,11 +15,6 @@ struct side {
     struct buffer buffer;
 };
 
-static int64_t granule_of(const struct fold *fold)
-{
-    return fold->by_columns ? COLUMN_GRANULE : ROW_GRANULE;
-}
-
 static int64_t kernel_lines(const struct fold *fold, const struct patch *patch)
 {
     return lks_max(patch->lines, fold->lanes);
@@ -50,7 +45,7 @@ static struct side side_of(const struct fold *fold, const struct lines *lines,
     const lks_array *across = &lines->across, *along = &lines->along;
     const int64_t across_stride = across->stride[across->rank - 1];
     const int64_t along_stride = along->stride[along->rank - 1];
-    const bool long_runs = along->rank == 1 || (run_from(along, 0) >= 2 * granule_of(fold) &&
+    const bool long_runs = along->rank == 1 || (run_from(along, 0) >= 2 * lks_granule_of(fold) &&
                                                 (fold->by_columns || patch->lines == 1));
     const bool regular = long_runs && run_from(across, patch->line) >= patch->lines;
     if (fold->by_columns)
@@ -64,7 +59,7 @@ static struct side side_of(const struct fold *fold, const struct lines *lines,
 /* Shortens a tile so that it either stays in a run or fits the buffer. */
 static void fit(const struct fold *fold, const struct side *side, struct patch *tile)
 {
-    const int64_t granule = granule_of(fold);
+    const int64_t granule = lks_granule_of(fold);
     const int64_t run = side->direct ? run_from(&side->lines->along, tile->first) : 0;
     if (run < tile->n)
         tile->n =

@@ -166,12 +166,19 @@ static bool is_same_shape(const lks_array *view, int rank, const int64_t *shape)
     }
 }
 
-lks_status lks_check_shape(const struct operand *operand, int rank, const int64_t *shape,
+lks_status lks_check_shape(const struct operand *operand, const lks_array *like, int64_t words,
                            const char *reason)
 {
     const lks_array *view = operand->view;
+    const int rank = like->rank + (words > 1);
+    int64_t shape[LKS_MAX_RANK + 1];
+    memcpy(shape, like->shape, sizeof like->shape);
+    shape[like->rank] = words;
     LKS_TRY(lks_check_size(operand, lks_count_elements(rank, shape), reason));
-    if (view->rank > 1 && !is_same_shape(view, rank, shape))
+
+    const bool is_vector =
+        view->rank <= 1 || (words > 1 && view->rank == 2 && view->shape[1] == words);
+    if (!is_vector && !is_same_shape(view, rank, shape))
         return LKS_REFUSE("%s has shape (%s), and needs (%s): %s", operand->name,
                           show_shape(view->rank, view->shape).chars, show_shape(rank, shape).chars,
                           reason);

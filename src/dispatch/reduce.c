@@ -30,19 +30,11 @@ static lks_status check_axes(struct call *call)
                           arguments->axes, 63 - lks_leading_zeros(arguments->axes), in->view->rank);
 
     const lks_array kept = lks_pick_axes(in->view, ~arguments->axes);
-    if (arguments->op != LKS_SUM_PARTIAL) {
-        out->use |= ANY_STRIDES;
-        return lks_check_shape(out, kept.rank, kept.shape, "the axes of in that are not reduced");
-    }
-    const lks_array *words = out->view;
-    if (words->rank == 2 && words->shape[0] == lks_count_elements(kept.rank, kept.shape) &&
-        words->shape[1] == LKS_PARTIAL_WORDS)
-        return LKS_OK; /* a vector of partials */
-    int64_t shape[LKS_MAX_RANK + 1];
-    memcpy(shape, kept.shape, sizeof kept.shape);
-    shape[kept.rank] = LKS_PARTIAL_WORDS;
-    return lks_check_shape(out, kept.rank + 1, shape,
-                           "the axes of in that are not reduced, and the words of a partial");
+    if (arguments->op == LKS_SUM_PARTIAL)
+        return lks_check_shape(out, &kept, LKS_PARTIAL_WORDS,
+                               "the axes of in that are not reduced, and the words of a partial");
+    out->use |= ANY_STRIDES;
+    return lks_check_shape(out, &kept, 1, "the axes of in that are not reduced");
 }
 
 static lks_status launch_flat(struct engine *engine, lks_op op, const lks_array *in, int64_t n,

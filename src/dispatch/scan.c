@@ -32,7 +32,7 @@ static lks_status check_axis(struct call *call)
     LKS_TRY(lks_check_scan(arguments->op, arguments->kind, &call->operands[IN], out));
     if (arguments->axis < 0 || arguments->axis >= in->rank)
         return LKS_REFUSE("axis is %d, and in has rank %d", arguments->axis, in->rank);
-    return lks_check_shape(out, in->rank, in->shape, "that of in");
+    return lks_check_shape(out, in, 1, "that of in");
 }
 
 /* `out_along` has a line's outputs. */
