@@ -105,10 +105,18 @@ TEST_BOTH(columns_of_every_width, check_column_widths)
 Test(scan_axis, many_columns_that_are_not_aligned)
 {
     require_gpu_backend();
-    static const int64_t shapes[][2] = {{700, 1001}, {300, 9001}, {1500, 20001}};
+    static const int64_t shapes[][2] = {
+        {700, 1101}, {150, 2101}, {400, 3001}, {300, 9001}, {1500, 20001}};
     FOR_EACH(shape, shapes)
         check_lines(SCAN_AXIS, RANDOM_ENTRY(float_sums), matrix((*shape)[0], (*shape)[1]),
                     DOWN_COLUMNS);
+}
+
+/* A GPU gives each of these a warp. The last block has a warp to spare. */
+Test(reduce_axes, many_rows_of_a_few_tiles)
+{
+    require_gpu_backend();
+    check_lines(REDUCE_AXES, float_sums[0], matrix(11001, 2600), ALONG_ROWS);
 }
 
 /* On a GPU, more warps take part in this than run at once. */
@@ -237,9 +245,9 @@ TEST_BOTH(broadcast_inputs, check_broadcast)
 
 static void check_interiors(enum primitive_id primitive)
 {
-    static const struct shape shapes[] = {{2, {128, 256}}, {2, {30, 1031}},   {2, {3000, 7}},
-                                          {2, {3, 9000}},  {3, {16, 32, 64}}, {3, {29, 31, 37}},
-                                          {3, {5, 300, 3}}};
+    static const struct shape shapes[] = {{2, {128, 256}},  {2, {30, 1031}},   {2, {3000, 7}},
+                                          {2, {3, 9000}},   {3, {16, 32, 64}}, {3, {29, 31, 37}},
+                                          {3, {5, 300, 3}}, {3, {70, 100, 3}}};
     FOR_EACH(shape, shapes)
         FOR_EACH_AXES(axes, primitive, shape->rank)
             if (axes) {

@@ -183,6 +183,28 @@ Test(cuda_queues, bad_data_is_reported_by_the_next_synchronize_and_once)
     lks_context_destroy(context);
 }
 
+/* The first synchronize comes while the bad call is still held up on the stream that was left. */
+Test(cuda_queues, bad_data_on_an_earlier_stream_is_reported_once_it_has_been_met)
+{
+    lks_context *context = context_on_own_stream("cuda", 0);
+    for (int calls_between = 0; calls_between < 2; calls_between++) {
+        prepare_mixed(context, REDUCE_SEGMENTS, 100);
+        queue_calls(BAD, MIXED); /* to load a kernel would wait for the gate */
+        assert_fault_reported(lks_synchronize(context), &trials[BAD]);
+
+        close_gate();
+        queue_calls(BAD, ALSO_BAD);
+        ASSERT_OK(lks_context_set_stream(context, NULL, 0));
+        queue_calls(SOUND, SOUND + calls_between);
+        ASSERT_OK(lks_synchronize(context));
+        cr_assert(open_gate());
+        ASSERT_CUDA(cudaStreamSynchronize(stream));
+        assert_fault_reported(lks_synchronize(context), &trials[BAD]);
+        ASSERT_OK(lks_context_set_stream(context, stream, 0));
+    }
+    lks_context_destroy(context);
+}
+
 static lks_status run_and_wait(const struct trial *call)
 {
     ASSERT_OK(lks_context_set_stream(call->context, stream, 1));

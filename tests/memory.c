@@ -116,13 +116,12 @@ static int64_t heap_bytes(void)
 }
 
 /* A new context keeps all that its first call takes. */
-static void expect_little_scratch(struct trial trial)
+static void expect_little_scratch_as_it_lies(struct trial trial)
 {
     trial.context = new_context(uses_gpu() ? "cuda" : "cpu");
     ASSERT_OK(lks_context_set_threads(trial.context, 7));
-    const struct trial loaded = load(&trial);
     const int64_t before = heap_bytes();
-    ASSERT_OK(run(&loaded));
+    ASSERT_OK(run(&trial));
     int64_t taken = heap_bytes() - before;
 #if HAVE_CUDA
     if (uses_gpu())
@@ -132,6 +131,11 @@ static void expect_little_scratch(struct trial trial)
     cr_expect_leq(taken, input / 100 + (4 << 20), "%" PRId64 " bytes%s", taken,
                   describe_trial(&trial));
     lks_context_destroy(trial.context);
+}
+
+static void expect_little_scratch(struct trial trial)
+{
+    expect_little_scratch_as_it_lies(load(&trial));
     clear_arena();
 }
 
@@ -194,6 +198,52 @@ Test(memory, scratch_stays_small_for_columns_of_bytes)
     const lks_array in = new_array(LKS_U8, 2, (int64_t[]){ROWS, COLUMNS}, DENSE);
     expect_little_scratch((struct trial){REDUCE_AXES, LKS_SUM, .axes = 1,
                                          .operands = {in, [OUT] = new_vector(LKS_U64, COLUMNS)}});
+}
+
+static void *new_native(int64_t bytes)
+{
+    void *data;
+    ASSERT_OK(lks_alloc(NULL, bytes, &data));
+    return data;
+}
+
+/* The inputs are so large that the 4 MiB hide no more than 0.1% of them, or 0.4% in a scan. */
+Test(memory, scratch_stays_small_for_billions_of_bytes)
+{
+    require_heavy();
+    require_gpu_backend();
+    const int64_t side = 1 << 16, n = side * side, scanned = n / 4;
+    char *bytes = new_native(n);
+    void *results = new_native(8 * scanned);
+    const lks_array offsets = lks_vector(new_native(16), LKS_I64, 2);
+    const lks_array square = lks_matrix(bytes, LKS_U8, side, side);
+    for (uint32_t axes = 1; axes <= 3; axes++)
+        for (int round = 0; round < 4; round++) {
+            const lks_array in = round % 2 ? lks_transpose(square, 0, 1) : square;
+            const lks_array out = lks_vector(results, LKS_I64, axes == 3 ? 1 : side);
+            expect_little_scratch_as_it_lies(
+                (struct trial){REDUCE_AXES, round < 2 ? LKS_SUM : LKS_ARGMAX, .axes = axes,
+                               .operands = {in, [OUT] = out}});
+        }
+
+    ASSERT_OK(lks_copy(NULL, LKS_VECTOR(((int64_t[]){0, n}), 2), offsets));
+    expect_little_scratch_as_it_lies((struct trial){
+        REDUCE_SEGMENTS, LKS_ARGMAX,
+        .operands = {lks_vector(bytes, LKS_U8, n), offsets, lks_vector(results, LKS_I64, 1)}});
+
+    const lks_array out = lks_vector(results, LKS_U64, scanned);
+    ASSERT_OK(lks_copy(NULL, LKS_VECTOR(((int64_t[]){0, scanned}), 2), offsets));
+    expect_little_scratch_as_it_lies(
+        (struct trial){SCAN_SEGMENTS, LKS_SUM, LKS_INCLUSIVE,
+                       .operands = {lks_vector(bytes, LKS_U8, scanned), offsets, out}});
+    for (int64_t columns = 4; columns <= side; columns *= 4)
+        for (int axis = 0; axis < 2; axis++)
+            expect_little_scratch_as_it_lies((struct trial){
+                SCAN_AXIS, LKS_SUM, LKS_INCLUSIVE, .axis = axis,
+                .operands = {lks_matrix(bytes, LKS_U8, scanned / columns, columns), [OUT] = out}});
+    ASSERT_OK(lks_free(NULL, bytes));
+    ASSERT_OK(lks_free(NULL, results));
+    ASSERT_OK(lks_free(NULL, offsets.data));
 }
 
 Test(memory, scratch_stays_small_for_dot_and_select)

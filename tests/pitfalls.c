@@ -248,11 +248,37 @@ Test(pitfalls, rows_pass_32_bits_in_all)
 
     uint8_t *x = in.data;
     x[COLUMNS - 2] = 2;
+    int64_t places[ROWS];
+    ASSERT_OK(lks_reduce_axes(NULL, LKS_ARGMAX, matrix, 2, LKS_VECTOR(places, ROWS)));
+    EXPECT_ELEMENTS(places, COLUMNS - 2, 0);
+    EXPECT_ELEMENTS(places + ROWS - 2, 0, COLUMNS - 1);
+
     ASSERT_OK(lks_scan_axis(NULL, LKS_SUM, LKS_INCLUSIVE, matrix, 0, matrix));
     EXPECT_ELEMENTS(x + size_of(&in) - 3, 0, 2, 1);
     ASSERT_OK(lks_scan_axis(NULL, LKS_SUM, LKS_INCLUSIVE, matrix, 1, matrix));
     EXPECT_ELEMENTS(x + size_of(&in) - 3, 0, 2, 3);
     free(x);
+}
+
+/* Two rows, each of one value repeated. The extremes lie in the second, past position 2^32. */
+Test(pitfalls, extremes_of_every_type_are_located_past_32_bits)
+{
+    require_heavy();
+    require_gpu_backend();
+    const int64_t length = ((int64_t)1 << 32) + 5;
+    lks_context *context = new_context("cuda");
+    FOR_EACH_SIGNATURE(signature, ARG_EXTREMES) {
+        const lks_array values = new_vector(signature.in, 2);
+        const int rises = signature.op == LKS_ARGMAX;
+        set_bits(&values, 0, !rises);
+        set_bits(&values, 1, rises);
+        const lks_array in = {values.data, signature.in, 2, {2, length}, {1, 0}};
+        int64_t position = -2;
+        ASSERT_OK(lks_reduce(context, signature.op, in_mirror(load_mirror(DEVICE), in),
+                             LKS_SCALAR(&position)));
+        cr_expect_eq(position, length);
+    }
+    lks_context_destroy(context);
 }
 
 Test(pitfalls, segments_and_offsets_pass_32_bits)

@@ -69,6 +69,20 @@ TEST_REDUCE_FAMILIES(reduce_segments, long_ones, check_long_segments, REDUCE_SEG
 TEST_FAMILY(reduce_parents, long_ones, check_long_segments, REDUCE_PARENTS, ALL_OPERATORS)
 TEST_SCAN_FAMILIES(scan_segments, long_ones, check_long_segments, SCAN_SEGMENTS)
 
+/* A GPU cuts these into longer pieces than it does other types. */
+Test(scan_segments, long_ones_of_narrow_integers_that_widen)
+{
+    FOR_EACH_SIGNATURE(signature, SUMS | PRODUCTS)
+        if (width_of(signature.in) <= 2 && width_of(signature.out) == 8) {
+            struct segments segments = new_segments(12);
+            for (int i = 0; i < segments.count; i++)
+                segments.lengths[i] =
+                    random_below(4) * 2048 + random_below(3) * (1 + random_below(2) * 700);
+            segments.lengths[random_below(segments.count)] = ragged_size(uses_gpu() ? 18 : 14);
+            check_segments(SCAN_SEGMENTS, signature, segments);
+        }
+}
+
 /* Each length in a run of its own, between two segments that shift its start. */
 static void check_boundary_lengths(enum primitive_id primitive)
 {

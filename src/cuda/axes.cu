@@ -1,40 +1,32 @@
 // Lines go to the kernels of columns if neighbouring lines are nearer in memory than a line's own
-// elements. Others are rows, which are segments of one length. Short lines have a kernel to
-// themselves.
+// elements. Others are rows, which are segments of one length. Short lines have kernels to
+// themselves, and so have the exact sums of long ones.
+#include "core/layout.h"
 #include "cuda/columns.cuh"
+#include "cuda/exact.cuh"
 #include "cuda/segments.cuh"
 #include "cuda/short_lines.cuh"
-
-#include <stdlib.h>
+#include "cuda/strands.cuh"
 
 using namespace lks;
 
 namespace
 {
 
-// Exact sums have no kernel for short lines, and a band of shorter columns would be nearly empty.
-constexpr int kShortestExactColumn = 9;
-
-int64_t innermost_step(const lks_array &view)
-{
-    return llabs(view.stride[view.rank - 1]);
-}
-
 bool lie_side_by_side(const axes_task &task)
 {
-    const int64_t across = innermost_step(task.in.across);
-    return task.count > 1 && across > 0 && across < innermost_step(task.in.along);
+    return lks_lie_side_by_side(&task.in.across, &task.in.along);
 }
 
-bool are_short(const axes_task &task, int short_row)
+bool are_short(const axes_task &task, int short_column, int short_row)
 {
-    return task.count > 1 && task.length > 0 && !lks_is_exact(task.op) &&
-           task.length < (lie_side_by_side(task) ? kShortColumn : short_row);
+    return task.count > 1 && task.length > 0 &&
+           task.length < (lie_side_by_side(task) ? short_column : short_row);
 }
 
 bool are_columns(const axes_task &task)
 {
-    return lie_side_by_side(task) && task.length >= kShortestExactColumn;
+    return lie_side_by_side(task) && task.length > 0;
 }
 
 Plan plan_for(const axes_task &task, int64_t positions)
@@ -56,14 +48,16 @@ ColumnJob columns_of(const axes_task &task, bool scans)
     job.out_across = Layout(task.out.across);
     job.splits_sectors =
         scans &&
-        (uintptr_t(job.out.data) | innermost_step(task.out.along) * job.out.width) % 32 != 0;
-
-    // A band keeps to the columns that touch, if those fill half its tile.
-    const int64_t touching = task.in.across.shape[task.in.across.rank - 1];
-    job.set_band(lks_min(touching, kLanes));
-    if (2 * task.length <= job.tile_rows())
-        job.set_band(lks_min(task.count, kLanes));
+        (uintptr_t(job.out.data) | lks_last_step(&task.out.along) * job.out.width) % 32 != 0;
+    job.touching = task.in.across.shape[task.in.across.rank - 1];
     return job;
+}
+
+Layout rows_in_order(const lines &lines)
+{
+    Layout layout(lines.along);
+    layout.put_outside(lines.across);
+    return layout;
 }
 
 SegmentJob rows_of(const axes_task &task, int64_t length)
@@ -74,20 +68,21 @@ SegmentJob rows_of(const axes_task &task, int64_t length)
     job.size = task.count * task.length;
     job.cuts = Cuts::of_rows(task.count, length);
     job.in = Source::of(task.in.along, task.op, job.plan);
-    job.in.layout.put_outside(task.in.across);
+    job.in.layout = rows_in_order(task.in);
     job.out = Target::of(task.out.along);
-    job.out.layout.put_outside(task.out.across);
+    job.out.layout = rows_in_order(task.out);
     return job;
 }
 
 // Parts the axes of some lines into those of a sweep and those of the sweeps' starts.
 void lay_out(const lines &lines, Order order, Layout *sweep, Layout *starts)
 {
-    *sweep = Layout(order == Order::kLayers ? lines.across : lines.along);
-    if (order == Order::kRows)
-        sweep->put_outside(lines.across);
-    else
+    if (order == Order::kRows) {
+        *sweep = rows_in_order(lines);
+    } else {
+        *sweep = Layout(order == Order::kLayers ? lines.across : lines.along);
         *starts = Layout(order == Order::kLayers ? lines.along : lines.across);
+    }
 }
 
 ShortLinesJob short_lines_of(const axes_task &task, bool scans)
@@ -108,12 +103,23 @@ ShortLinesJob short_lines_of(const axes_task &task, bool scans)
     return job;
 }
 
+lks_status sum_lines_exactly(const Queue &queue, const axes_task &task)
+{
+    if (task.op == LKS_SUM_EXACT && are_short(task, kShortExactColumn, kShortExactRow))
+        return sum_short_lines_exactly(queue, short_lines_of(task, false));
+    return are_columns(task) || Strands::are_long(task.in)
+               ? sum_strands_exactly(queue, task)
+               : sum_segments_exactly(queue, rows_of(task, task.length));
+}
+
 } // namespace
 
 lks_status lks_cuda_reduce_axes(engine *engine, const axes_task *task)
 {
     const Queue queue(engine);
-    if (are_short(*task, kShortRow<false>))
+    if (lks_is_exact(task->op))
+        return sum_lines_exactly(queue, *task);
+    if (are_short(*task, kShortColumn, kShortRow<false>))
         return reduce_short_lines(queue, short_lines_of(*task, false));
     return are_columns(*task) ? reduce_columns(queue, columns_of(*task, false))
                               : reduce_segments(queue, rows_of(*task, task->length));
@@ -122,7 +128,7 @@ lks_status lks_cuda_reduce_axes(engine *engine, const axes_task *task)
 lks_status lks_cuda_scan_axis(engine *engine, const axes_task *task)
 {
     const Queue queue(engine);
-    if (are_short(*task, kShortRow<true>))
+    if (are_short(*task, kShortColumn, kShortRow<true>))
         return scan_short_lines(queue, short_lines_of(*task, true));
     return are_columns(*task) ? scan_columns(queue, columns_of(*task, true))
                               : scan_segments(queue, rows_of(*task, task->outputs));

@@ -64,7 +64,7 @@ __global__ __launch_bounds__(kThreads,
     if (blockIdx.x == gridDim.x - 1)
         for (int64_t i = n - n % kChunk<F> + threadIdx.x; i < n; i += kThreads)
             sums.add(Element<T>::to_bits(feed(i)), &digits);
-    digits = sums.merge(kLanes);
+    digits = sums.merge(kAllLanes);
     if (lane_id() == 0)
         sums.add_to(digits, total);
 }
@@ -79,9 +79,7 @@ __global__ __launch_bounds__(kLanes) void finish_totals(const __grid_constant__ 
     for (int i = lane_id(); i < count * LKS_PARTIAL_WORDS; i += kLanes)
         __pipeline_memcpy_async(&staged[i + i / LKS_PARTIAL_WORDS], totals[first] + i,
                                 sizeof(int64_t));
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
-    __syncwarp();
+    Source::wait();
     if (lane_id() >= count)
         return;
 
@@ -94,14 +92,14 @@ __global__ __launch_bounds__(kLanes) void finish_totals(const __grid_constant__ 
             digits.include(i, i);
     if (position >= 0)
         write_sum({words, words + LKS_DIGITS, 1, digits.first, digits.last}, totals.type,
-                  totals.out + totals.layout.offset_of(position));
+                  totals.result_of(position));
 }
 
 template <class F>
 lks_status sum(const Queue &queue, F feed, int64_t n, lks_type out_type, void *out)
 {
     Totals total = {nullptr, 1, false, out_type, static_cast<char *>(out), {}};
-    LKS_TRY(total.take(queue));
+    LKS_TRY(total.prepare(queue, 1));
     const int64_t blocks = queue.resident_blocks(n, 2 * kWarps * kChunk<F>,
                                                  kBlocksPerMultiprocessor<typename F::Value>);
     LKS_TRY(queue.launch(add_elements<F>, {blocks, kThreads}, feed, n, total.words));
@@ -118,8 +116,8 @@ lks_status lks::write_totals(const Queue &queue, const Totals &totals)
 // The sum of F32 elements is the same whichever type it is rounded to.
 lks_status lks::sum_exactly(const Queue &queue, const reduce_task &task)
 {
-    return with_flag(task.in_type == LKS_F64, [&](auto wide) {
-        using T = Float<wide ? 8 : 4>;
+    return with_float(task.in_type == LKS_F64, [&](auto value) {
+        using T = decltype(value);
         const Feed<T, T, false> feed = {{static_cast<const T *>(task.in)}};
         return sum(queue, feed, task.n, task.out_type, task.out);
     });

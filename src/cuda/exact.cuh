@@ -119,34 +119,42 @@ public:
     }
 
     // Makes room for kAddsPerCarry more. Digits keep a sign, so that zeros above a sum stay zeros.
-    __device__ void carry()
+    __device__ void carry(Digits digits = {kFirst, kLast})
     {
         int64_t carry = 0;
 #pragma unroll 4
-        for (int i = kFirst; i < kLast; i++) {
+        for (int i = digits.first; i < digits.last; i++) {
             const int64_t word = digit(i), kept = int32_t(word);
             digit(i) = kept + carry;
             carry = (word - kept) >> 32;
         }
-        digit(kLast) += carry;
+        digit(digits.last) += carry;
     }
 
-    // Moves the sums of each `lanes` neighbours into the first of them.
-    __device__ Digits merge(int lanes)
+    // Adds the same lane's sum of another warp. Both have been carried.
+    __device__ void absorb(const LaneSums &other)
     {
-        Digits digits;
-        carry();
-#pragma unroll 2
-        for (int i = 0; i < kWords; i++) {
-            int64_t word = words[i][lane_id()];
-            if (!__any_sync(kAllLanes, word != 0))
-                continue;
-            for (int distance = 1; distance < lanes; distance *= 2)
-                word += __shfl_xor_sync(kAllLanes, word, distance);
-            words[i][lane_id()] = lane_id() & (lanes - 1) ? 0 : word;
-            if (i < kWords - LKS_SPECIALS)
-                digits.include(kFirst + i, kFirst + i);
+#pragma unroll 7
+        for (int i = 0; i < kWords; i++)
+            words[i][lane_id()] += other.words[i][lane_id()];
+    }
+
+    // Moves the sums of each set of `peers`, a mask of lanes, into the first of them.
+    __device__ Digits merge(unsigned peers)
+    {
+        Digits digits = survey();
+        if (digits.first <= digits.last) {
+            digits.last = min(digits.last + 1, kLast);
+            carry(digits);
         }
+        const int link = __ffs(peers & ~1U << lane_id()) - 1;
+        const bool is_first = __ffs(peers) - 1 == lane_id();
+#pragma unroll 1
+        for (int i = digits.first; i <= digits.last; i++)
+            gather(digit(i), link, is_first);
+#pragma unroll 1
+        for (int i = 0; i < LKS_SPECIALS; i++)
+            gather(special(i), link, is_first);
         return digits;
     }
 
@@ -175,6 +183,36 @@ public:
     }
 
 private:
+    // The digits that any lane of the warp uses.
+    __device__ Digits survey()
+    {
+        Digits digits;
+#pragma unroll 17
+        for (int i = kFirst; i <= kLast; i++)
+            if (digit(i) != 0)
+                digits.include(i, i);
+#pragma unroll
+        for (int distance = 1; distance < kLanes; distance *= 2)
+            digits.include(__shfl_xor_sync(kAllLanes, digits.first, distance),
+                           __shfl_xor_sync(kAllLanes, digits.last, distance));
+        return digits;
+    }
+
+    // Each lane links to the next of its peers, or to -1. Links double their reach in each round.
+    __device__ static void gather(int64_t &word, int link, bool is_first)
+    {
+        int64_t sum = word;
+        if (!__any_sync(kAllLanes, sum != 0))
+            return;
+        while (__any_sync(kAllLanes, link >= 0)) {
+            const int64_t other = __shfl_sync(kAllLanes, sum, link);
+            const int further = __shfl_sync(kAllLanes, link, link);
+            sum += link >= 0 ? other : 0;
+            link = link >= 0 ? further : link;
+        }
+        word = is_first ? sum : 0;
+    }
+
     __device__ int64_t &digit(int i)
     {
         return words[i - kFirst][lane_id()];
@@ -199,6 +237,7 @@ private:
 
 // Sums in global memory, of LKS_PARTIAL_WORDS each, and where their results go.
 struct Totals {
+    static constexpr int64_t kBytes = LKS_PARTIAL_WORDS * sizeof(int64_t);
     int64_t *words;
     int64_t count;
     bool labelled; // a sum's last word is 1 more than its position in `out`, or 0 if it is unused
@@ -206,18 +245,28 @@ struct Totals {
     char *out;
     Layout layout;
 
-    lks_status take(const Queue &queue)
+    // Calls that ask for the same `room`, in sums, share their scratch.
+    lks_status prepare(const Queue &queue, int64_t room)
     {
-        LKS_TRY(queue.take(count * LKS_PARTIAL_WORDS, &words));
-        return clear(queue);
-    }
-    lks_status clear(const Queue &queue) const
-    {
+        workspace scratch;
+        LKS_TRY(queue.workspace(0, room * kBytes, &scratch));
+        words = static_cast<int64_t *>(scratch.plain);
         return queue.zero(words, count * LKS_PARTIAL_WORDS);
     }
+
     __device__ int64_t *operator[](int64_t i) const { return words + i * LKS_PARTIAL_WORDS; }
+    __device__ char *result_of(int64_t position) const { return out + layout.offset_of(position); }
 };
 
 lks_status write_totals(const Queue &queue, const Totals &totals);
+
+// Of lines that have elements.
+lks_status sum_strands_exactly(const Queue &queue, const axes_task &task);
+
+template <class F>
+lks_status with_float(bool wide, F f)
+{
+    return wide ? f(double()) : f(float());
+}
 
 } // namespace lks

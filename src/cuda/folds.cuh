@@ -82,19 +82,20 @@ struct Fold : Operator<T, OP> {
     }
 };
 
-// The first position of the largest key.
-template <class W>
-struct Locate;
-
-// For positions below 2^32 - 1, whose complements fit under the key.
-template <>
-struct Locate<uint32_t> : Operator<uint64_t, LKS_MAX> {
+// The first position of the largest key. Its complement lies under the key, in one word.
+template <class Key>
+struct Locate : Operator<uint64_t, LKS_MAX> {
     using Bits = uint32_t;
     static constexpr lks_op kOp = LKS_ARGMAX;
-    __device__ static Value lift(Bits key, int64_t at) { return Value(key) << 32 | ~Bits(at); }
+    static constexpr int kShift = 64 - 8 * sizeof(Key);
+    static constexpr int64_t kLimit = (int64_t(1) << kShift) - 1; // positions lie below it
+    __device__ static Value lift(Bits key, int64_t at)
+    {
+        return Value(key) << kShift | (~at & kLimit);
+    }
     __device__ static uint64_t result(Value x, int64_t begin, const Coding &)
     {
-        return x ? ~Bits(x) - begin : -1;
+        return x ? int64_t(~x & kLimit) - begin : -1;
     }
 };
 
@@ -120,9 +121,10 @@ struct Locate<uint64_t> {
 
 // Which fold serves a task.
 struct Plan {
-    lks_op op;      // LKS_SUM, _PROD, _MAX, _BIT_OR, _BIT_XOR, _ARGMAX, or an exact sum
-    bool on_floats; // the words are floats
-    bool wide;      // they have 64 bits
+    lks_op op;               // LKS_SUM, _PROD, _MAX, _BIT_OR, _BIT_XOR, _ARGMAX, or an exact sum
+    bool on_floats;          // the words are floats
+    bool wide;               // they have 64 bits
+    bool short_keys = false; // they are keys of 16 bits, which leave room for far positions
 };
 
 // `out_type` is that of the products in a dot, and n bounds the positions.
@@ -131,8 +133,10 @@ inline Plan plan_of(lks_op op, lks_type in_type, lks_type out_type, int64_t n)
     const bool wide = lks_width(in_type) == 8, many = n >= UINT32_MAX;
     if (lks_is_arithmetic(op))
         return {op, lks_is_float(in_type), lks_width(out_type) == 8};
-    if (lks_is_locating(op))
-        return {LKS_ARGMAX, false, wide || many};
+    if (lks_is_locating(op)) {
+        const bool short_keys = many && lks_width(in_type) <= 2 && n < Locate<uint16_t>::kLimit;
+        return {LKS_ARGMAX, false, wide || (many && !short_keys), short_keys};
+    }
     if (op == LKS_COUNT_NONZERO)
         return {LKS_SUM, false, wide || many};
     if (lks_is_exact(op) || op == LKS_BIT_XOR)
@@ -183,7 +187,7 @@ lks_status with_fold(Plan plan, F f)
         case LKS_BIT_XOR: return f(Fold<W, LKS_BIT_XOR>());
         default:
             if constexpr (!SCAN)
-                return f(Locate<W>());
+                return plan.short_keys ? f(Locate<uint16_t>()) : f(Locate<W>());
             __builtin_unreachable();
         }
     });

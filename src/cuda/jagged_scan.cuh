@@ -1,4 +1,4 @@
-// Scans all the segments in a tile at once, in the same time for any lengths.
+// Scans all the segments in a tile at once, with no branch on a lane's own lengths.
 //
 // A lane keeps its row in registers. On the way up, a word at which a block of 2^k ends, counting
 // from its segment's start, becomes that block's node. On the way down, it takes in the prefix in

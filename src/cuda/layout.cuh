@@ -8,9 +8,18 @@
 namespace lks
 {
 
-constexpr int kTileSize = 1024;
+constexpr int kTileSize = 1024, kLongestSweep = 1 << 14;
 
-// A lane's part in a warp's visit to `count` <= kTileSize positions from `first` on: numbers
+// Takes the index along an axis of that extent off a position.
+__device__ inline int64_t peel(int64_t *position, int64_t extent)
+{
+    const int64_t outer = uint64_t(*position) / uint64_t(extent);
+    const int64_t index = *position - outer * extent;
+    *position = outer;
+    return index;
+}
+
+// A thread's part in a visit to `count` <= kLongestSweep positions from `first` on: numbers
 // `start`, `start + step` and so on among them.
 struct Sweep {
     int64_t first;
@@ -78,7 +87,7 @@ public:
         int axis = 0;
 #pragma unroll 1
         for (; axis < rank - 1; axis++)
-            offset += peel(&position, axis) * stride[axis];
+            offset += peel(&position, shape[axis]) * stride[axis];
         return offset + position * stride[axis];
     }
 
@@ -94,7 +103,7 @@ public:
         int carries = 0; // how many axes the sweep leaves
 #pragma unroll 1
         for (int axis = 0; axis < rank - 1; axis++) {
-            const int64_t at = peel(&rest, axis);
+            const int64_t at = peel(&rest, shape[axis]);
             origin += at * stride[axis];
             if (axis == kCarries)
                 carries += at + carry >= shape[axis];
@@ -125,7 +134,7 @@ public:
     }
 
 private:
-    static constexpr int kCarries = 3, kReach = 2 * kTileSize;
+    static constexpr int kCarries = 3, kReach = 2 * kLongestSweep;
 
     template <int CARRIES, class F>
     __device__ void visit_near(Sweep sweep, int64_t origin, const unsigned *index, F f) const
@@ -155,15 +164,6 @@ private:
 #pragma unroll 1
         for (; i < sweep.count; i += sweep.step)
             take(i);
-    }
-
-    // Takes the index along an axis off a position.
-    __device__ int64_t peel(int64_t *position, int axis) const
-    {
-        const int64_t outer = uint64_t(*position) / uint64_t(shape[axis]);
-        const int64_t index = *position - outer * shape[axis];
-        *position = outer;
-        return index;
     }
 
     int rank = 0;

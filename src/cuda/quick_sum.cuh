@@ -14,6 +14,15 @@ constexpr bool kFastDoubles = true;
 constexpr bool kFastDoubles = false;
 #endif
 
+// Of `type`, which is F32 only if the sum is exact in a double: so it is rounded once.
+__device__ inline void write_double(double sum, lks_type type, char *out)
+{
+    if (type == LKS_F32)
+        *reinterpret_cast<float *>(out) = float(sum);
+    else
+        *reinterpret_cast<double *>(out) = sum;
+}
+
 template <class T>
 class QuickSum;
 

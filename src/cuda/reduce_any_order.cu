@@ -63,6 +63,8 @@ constexpr bool is_planned()
     if (std::is_floating_point_v<typename Op::Value> || sizeof(Raw) > kWidth ||
         (!kWidens && kWidth == 8 && sizeof(Raw) < 8))
         return false;
+    if (std::is_same_v<Op, Locate<uint16_t>> && sizeof(Raw) > 2)
+        return false;
     if (CODE == Code::kFloatKey)
         return sizeof(Raw) >= 4 && (Op::kOp == LKS_MAX || Op::kOp == LKS_ARGMAX);
     return CODE == Code::kInteger || Op::kOp == LKS_SUM || Op::kOp == LKS_BIT_OR;

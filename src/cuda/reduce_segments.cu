@@ -64,8 +64,27 @@ struct Reducer {
                    Op::result(value, begin, job.in.coding));
     }
 
+    // Ends a segment with the first `count` words of the tile, which starts at position `first`.
+    // `prefix` is the one in front of this lane's row.
+    __device__ void finish(int64_t segment, int64_t begin, int64_t first, int count, T prefix)
+    {
+        const auto row = values_of_row<Op>(tiles->own_row(), first + lane_id() * kLanes);
+        if (lane_id() == count / kLanes)
+            write(segment, begin, fold_blocks<Op>(prefix, row, 0, count));
+    }
+
+    __device__ T node_of_tile_row(int64_t first)
+    {
+        return node_at<Op, kLanes>(values_of_row<Op>(tiles->own_row(), first + lane_id() * kLanes),
+                                   0);
+    }
+
     __device__ void short_ones(int64_t segment, int64_t origin, int begin, int length)
     {
+        // A segment that has the tile to itself is simpler.
+        if (__all_sync(kAllLanes, lane_id() == 0 ? begin == 0 && length > 0 : begin > kTileSize))
+            return finish(segment, origin, origin, __shfl_sync(kAllLanes, length, 0),
+                          LaneTree<Op>(node_of_tile_row(origin)).prefix(Op::identity()));
         const auto values = values_of<Op>(*tiles, origin);
         T total = length > 0 ? Op::identity() : Op::empty();
         if (__any_sync(kAllLanes, length >= kLanes)) {
@@ -175,7 +194,7 @@ struct Reducer {
                 return node_of_row<Op, kLanes>([&](int r) { return Op::lift(words[r], 0); });
             }
         load(first, count);
-        return node_at<Op, kLanes>(values_of_row<Op>(*tiles, first + lane_id() * kLanes), 0);
+        return node_of_tile_row(first);
     }
 
     // Whoever finishes a segment takes its ragged piece too, as piece number `full`.
@@ -188,13 +207,8 @@ struct Reducer {
         for (int64_t piece = run.first; piece < end || count < 0;) {
             const int64_t first = run.begin + piece * kTileSize;
             const LaneTree<Op> rows(node_of_own_row(first, count < 0 ? tail : kTileSize));
-            if (count < 0) {
-                const auto row = values_of_row<Op>(*tiles, first + lane_id() * kLanes);
-                if (lane_id() == tail / kLanes)
-                    write(run.segment, run.begin,
-                          fold_blocks<Op>(rows.prefix(prefix), row, 0, tail));
-                return;
-            }
+            if (count < 0)
+                return finish(run.segment, run.begin, first, tail, rows.prefix(prefix));
             if (lane_id() == piece % kLanes)
                 node = rows.total;
             count++;
@@ -228,6 +242,25 @@ __global__ __launch_bounds__(kWarps *kLanes, kBlocksPerMultiprocessor<Op>) void 
     walk(job.cuts, own[warp_id()], reducer);
 }
 
+// Small shares keep the running warps close together in memory, which DRAM rewards. They are used
+// where that outweighs their edges.
+int64_t count_blocks(const Queue &queue, SegmentJob *job, int resident)
+{
+    Cuts &cuts = job->cuts;
+    const int64_t blocks = EvenShares::count_blocks(queue, &cuts, kWarps, resident);
+    const int small_share = 8 * kTileSize / lks_min(job->in.coding.width, 4);
+    // The cache then holds what a warp has read of its neighbours' elements until they come for
+    // them.
+    if (job->in.layout.is_transposed() || job->factors.layout.is_transposed())
+        return lks_max(blocks, lks_min(cuts.n / (kWarps * small_share), 1 << 29));
+    // A share that is one row has no edges.
+    if (cuts.length < small_share + kTileSize / 2 || cuts.length > 16 * kTileSize ||
+        cuts.count < 4 * kWarps * blocks || cuts.count > 1 << 30)
+        return blocks;
+    cuts.least_share = cuts.length;
+    return lks_divide_up(cuts.count, kWarps);
+}
+
 } // namespace
 
 lks_status lks::reduce_segments(const Queue &queue, SegmentJob job)
@@ -237,11 +270,7 @@ lks_status lks::reduce_segments(const Queue &queue, SegmentJob job)
     return with_fold(job.plan, [&](auto op) {
         using Op = decltype(op);
         const int resident = kBlocksPerMultiprocessor<Op> / (job.is_dot ? 2 : 1);
-        int64_t blocks = EvenShares::count_blocks(queue, &job.cuts, kWarps, resident);
-        // Small shares keep the running warps close together, so that the cache holds what a warp
-        // has read of its neighbours' elements until they come for them.
-        if (job.in.layout.is_transposed() || job.factors.layout.is_transposed())
-            blocks = lks_max(blocks, lks_min(job.cuts.n / (2 * kWarps * kTileSize), 1 << 29));
+        const int64_t blocks = count_blocks(queue, &job, resident);
         const int64_t n = job.cuts.n, groups = slots_below(kLevels, n, 1);
         // The counters leave room for any number of blocks, so that batches share a workspace.
         const int64_t most_warps = lks_max(blocks, queue.gpu().multiprocessors * resident) * kWarps;

@@ -152,14 +152,25 @@ lks_status lks_cuda_report(struct engine *engine, struct data_fault **report)
     return LKS_OK;
 }
 
+/* Once the stream is idle: a graph may be replayed at any time, and work that was queued on another
+ * stream may be running. */
+static bool may_yet_be_written(const struct cuda_engine *cuda, enum report which)
+{
+    const struct resident *resident = &cuda->gpu->resident;
+    unsigned long long id;
+    if (which != QUEUED_REPORT)
+        return which == CAPTURED_REPORT;
+    return resident->contended || cudaStreamGetId(cuda->stream, &id) != cudaSuccess ||
+           id != resident->stream_id;
+}
+
 /* Empties a report into *fault, unless that holds one already. */
 static lks_status collect(struct cuda_engine *cuda, enum report which, struct data_fault *fault)
 {
     struct resident *resident = &cuda->gpu->resident;
     if (!resident->armed[which])
         return LKS_OK;
-    /* A graph may be replayed at any time, and work queued on another stream may be running. */
-    resident->armed[which] = which != WAITED_REPORT;
+    resident->armed[which] = may_yet_be_written(cuda, which);
 
     struct data_fault found;
     const struct backend *backend = cuda->base.backend;

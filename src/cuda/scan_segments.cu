@@ -22,6 +22,10 @@ constexpr int kBlocksPerMultiprocessor = sizeof(typename Op::Bits) == 4 ? 5 : 3;
 template <class W>
 constexpr int kTiles = 8 / sizeof(W);
 
+// Where elements of one or two bytes widen to eight, such pieces would take over 1% of the input in
+// scratch. They have this many tiles instead, which are read twice.
+constexpr int kRereadTiles = 4;
+
 struct Shares {
     int64_t count;
     int size;
@@ -42,12 +46,12 @@ __global__ __launch_bounds__(kThreads) void find_shares(Cuts cuts, Shares shares
     shares.firsts[share] = search.first;
 }
 
-template <class Op>
+template <class Op, int TILES>
 struct Scanner {
     using T = typename Op::Value;
     using W = typename Op::Bits;
     static constexpr bool kWaits = true;
-    static constexpr int kPiece = kTiles<W> * kTileSize;
+    static constexpr int kPiece = TILES * kTileSize;
     const SegmentJob &job;
     const LookBack<T> &look_back;
     Tile<W> *tiles;
@@ -61,7 +65,7 @@ struct Scanner {
 
     __device__ void store(Tile<W> &tile, int64_t first, int count)
     {
-        Target::decode(tile, job.in.coding);
+        Target::decode(tile.own_row(), job.in.coding);
         job.out.store(tile, first, count);
     }
 
@@ -83,48 +87,103 @@ struct Scanner {
         job.in.receive(*tiles);
         if (count == 0)
             return;
+        if (count > kTileSize / 2 && !__any_sync(kAllLanes, heads[lane_id()] > (lane_id() == 0))) {
+            const LaneTree<Op> rows(node_at<Op, kLanes>(values_of_row<Op>(tiles->own_row(), 0), 0));
+            return finish({{}, first, count}, 0, *tiles, rows, Op::identity(), rows.total);
+        }
         const unsigned unused = __funnelshift_lc(0, kAllLanes, max(count - lane_id() * kLanes, 0));
         scan_jagged<Op>(*tiles, heads[lane_id()] | unused, job.exclusive);
         store(*tiles, first, count);
+    }
+
+    // A segment's part of the share.
+    struct Piece {
+        TilePlace place;
+        int64_t first;
+        int size;
+
+        __device__ int64_t first_of(int t) const { return first + t * kTileSize; }
+        __device__ int size_of(int t) const { return min(size - t * kTileSize, kTileSize); }
+    };
+
+    __device__ T receive_row_node(Tile<W> &tile)
+    {
+        job.in.receive(tile);
+        return node_at<Op, kLanes>(values_of_row<Op>(tile.own_row(), 0), 0);
+    }
+
+    // Scans and stores tile t of a piece, given the prefixes at the tile's two ends.
+    __device__ void finish(const Piece &piece, int t, Tile<W> &tile, const LaneTree<Op> &rows,
+                           T before, T behind)
+    {
+        const T own = rows.prefix(before), next = __shfl_down_sync(kAllLanes, own, 1);
+        scan_row<Op>(tile.own_row(), own, lane_id() == kLanes - 1 ? behind : next, job.exclusive);
+        if (job.exclusive && piece.place.index + t + lane_id() == 0)
+            tile[0] = Op::lower(Op::empty());
+        store(tile, piece.first_of(t), piece.size_of(t));
+    }
+
+    __device__ void scan_held(const Piece &piece)
+    {
+#pragma unroll 1
+        for (int t = 0; piece.size_of(t) > 0; t++)
+            request(tiles[t], piece.first_of(t), piece.size_of(t));
+        T row_nodes[TILES], nodes[TILES];
+#pragma unroll
+        for (int t = 0; t < TILES; t++) {
+            row_nodes[t] = receive_row_node(tiles[t]);
+            nodes[t] = LaneTree<Op>(row_nodes[t]).total;
+        }
+
+        T before, after;
+        look_back.template exchange<Op, true>(piece.place, node_of<Op, TILES>(nodes), &before,
+                                              &after);
+#pragma unroll 1
+        for (int t = 0; piece.size_of(t) > 0; t++) {
+            const bool is_last = t == TILES - 1;
+            const T behind = is_last ? after : Op::combine(before, nodes[0]);
+            finish(piece, t, tiles[t], LaneTree<Op>(is_last ? row_nodes[TILES - 1] : row_nodes[0]),
+                   before, behind);
+            before = behind;
+        }
+    }
+
+    // Integers may be folded in any order, and nobody needs the node of a last piece.
+    __device__ void scan_reread(const Piece &piece)
+    {
+        T node = Op::identity(), before, unused;
+#pragma unroll 1
+        for (int t = 0; t < TILES && !piece.place.is_last; t++) {
+            request(*tiles, piece.first_of(t), kTileSize);
+            node = Op::combine(node, receive_row_node(*tiles));
+        }
+        look_back.template exchange<Op, true>(piece.place, LaneTree<Op>(node).total, &before,
+                                              &unused);
+#pragma unroll 1
+        for (int t = 0; piece.size_of(t) > 0; t++) {
+            request(*tiles, piece.first_of(t), piece.size_of(t));
+            const LaneTree<Op> rows(receive_row_node(*tiles));
+            const T behind = Op::combine(before, rows.total);
+            finish(piece, t, *tiles, rows, before, behind);
+            before = behind;
+        }
     }
 
     // There is just one.
     __device__ void pieces(const Pieces &run)
     {
         const int64_t first = run.begin + run.first * kPiece, left = run.begin + run.length - first;
-        const int size = lks_min(left, kPiece);
-#pragma unroll 1
-        for (int t = 0; t * kTileSize < size; t++)
-            request(tiles[t], first + t * kTileSize, min(size - t * kTileSize, kTileSize));
-        T row_nodes[kTiles<W>], nodes[kTiles<W>];
-#pragma unroll
-        for (int t = 0; t < kTiles<W>; t++) {
-            job.in.receive(tiles[t]);
-            row_nodes[t] = node_at<Op, kLanes>(values_of_row<Op>(tiles[t], 0), 0);
-            nodes[t] = LaneTree<Op>(row_nodes[t]).total;
-        }
-
-        T before, after;
-        look_back.template exchange<Op, true>(
-            {unsigned(run.first), run.begin / kPiece, left <= kPiece},
-            node_of<Op, kTiles<W>>(nodes), &before, &after);
-#pragma unroll 1
-        for (int t = 0; t * kTileSize < size; t++) {
-            const bool is_last = t == kTiles<W> - 1;
-            const T behind = is_last ? after : Op::combine(before, nodes[0]);
-            const T own =
-                LaneTree<Op>(is_last ? row_nodes[kTiles<W> - 1] : row_nodes[0]).prefix(before);
-            const T next = __shfl_down_sync(kAllLanes, own, 1);
-            scan_own_row<Op>(tiles[t], own, lane_id() == kLanes - 1 ? behind : next, job.exclusive);
-            if (job.exclusive && run.first + t + lane_id() == 0)
-                (*tiles)[0] = Op::lower(Op::empty());
-            store(tiles[t], first + t * kTileSize, min(size - t * kTileSize, kTileSize));
-            before = behind;
-        }
+        const Piece piece = {{unsigned(run.first), run.begin / kPiece, left <= kPiece},
+                             first,
+                             int(lks_min(left, kPiece))};
+        if constexpr (TILES == kTiles<W>)
+            scan_held(piece);
+        else
+            scan_reread(piece);
     }
 };
 
-template <class Op, class T = typename Op::Value>
+template <class Op, int TILES, class T = typename Op::Value>
 __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor<Op>) void scan_shares(
     const __grid_constant__ SegmentJob job, Shares shares, Prefetcher ahead,
     const __grid_constant__ LookBack<T> look_back)
@@ -146,12 +205,38 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor<Op>) void scan_s
     if (shares.firsts && lane_id() == 0)
         prefetch(job.cuts.address_of(share.first),
                  job.cuts.address_of(lks_min(share.end, share.first + shares.size)));
-    Scanner<Op> scanner = {job, look_back, tiles[warp_id()], heads[warp_id()]};
+    Scanner<Op, TILES> scanner = {job, look_back, tiles[warp_id()], heads[warp_id()]};
     __shared__ Share own[kWarps]; // to spare registers
     own[warp_id()] = share;
     __syncwarp();
     if (!walk(job.cuts, own[warp_id()], scanner))
         look_back.abandon();
+}
+
+template <class Op, int TILES>
+lks_status launch(const Queue &queue, SegmentJob job)
+{
+    constexpr int kPiece = Scanner<Op, TILES>::kPiece;
+
+    // A share of rows is either one piece, or as many whole rows as fill its tiles.
+    Cuts &cuts = job.cuts;
+    const bool rows = !cuts.offsets.data, has_long = cuts.may_be_long();
+    cuts.weight = !rows ? 1 : has_long ? -cuts.length & (kPiece - 1) : 0;
+    Shares shares = {0, kPiece, nullptr};
+    if (rows && !has_long)
+        shares.size -= kTileSize % cuts.length * (kPiece / kTileSize);
+    shares.count = lks_divide_up(lks_max(cuts.most_work(), 1), shares.size);
+
+    LookBack<typename Op::Value> look_back;
+    if (has_long || !rows)
+        LKS_TRY(look_back.prepare(queue, lks_divide_up(cuts.n, kPiece),
+                                  rows ? 0 : (shares.count + 1) * sizeof *shares.firsts));
+    if (!rows) {
+        shares.firsts = static_cast<int64_t *>(look_back.spare());
+        LKS_TRY(queue.launch(find_shares, {shares.count / kThreads + 1, kThreads}, cuts, shares));
+    }
+    return queue.launch(scan_shares<Op, TILES>, {lks_divide_up(shares.count, kWarps), kThreads},
+                        job, shares, Prefetcher(job.in, job.size), look_back);
 }
 
 } // namespace
@@ -160,27 +245,10 @@ lks_status lks::scan_segments(const Queue &queue, SegmentJob job)
 {
     return with_fold<true>(job.plan, [&](auto op) {
         using Op = decltype(op);
-        constexpr int kPiece = Scanner<Op>::kPiece;
-
-        // A share of rows is either one piece, or as many whole rows as fill its tiles.
-        Cuts &cuts = job.cuts;
-        const bool rows = !cuts.offsets.data, has_long = cuts.may_be_long();
-        cuts.weight = !rows ? 1 : has_long ? -cuts.length & (kPiece - 1) : 0;
-        Shares shares = {0, kPiece, nullptr};
-        if (rows && !has_long)
-            shares.size -= kTileSize % cuts.length * (kPiece / kTileSize);
-        shares.count = lks_divide_up(lks_max(cuts.most_work(), 1), shares.size);
-
-        LookBack<typename Op::Value> look_back;
-        if (has_long || !rows)
-            LKS_TRY(look_back.prepare(queue, lks_divide_up(cuts.n, kPiece),
-                                      rows ? 0 : (shares.count + 1) * sizeof *shares.firsts));
-        if (!rows) {
-            shares.firsts = static_cast<int64_t *>(look_back.spare());
-            LKS_TRY(
-                queue.launch(find_shares, {shares.count / kThreads + 1, kThreads}, cuts, shares));
-        }
-        return queue.launch(scan_shares<Op>, {lks_divide_up(shares.count, kWarps), kThreads}, job,
-                            shares, Prefetcher(job.in, job.size), look_back);
+        if constexpr (std::is_same_v<typename Op::Value, uint64_t> &&
+                      (Op::kOp == LKS_SUM || Op::kOp == LKS_PROD))
+            if (job.in.coding.width <= 2)
+                return launch<Op, kRereadTiles>(queue, job);
+        return launch<Op, kTiles<typename Op::Bits>>(queue, job);
     });
 }

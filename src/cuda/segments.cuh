@@ -15,6 +15,7 @@ struct Cuts {
     int width;    // of an offset; 0 for rows
     int weight;   // of a segment
     data_fault *report;
+    int least_share = 1;
 
     static Cuts of_rows(int64_t count, int64_t length)
     {

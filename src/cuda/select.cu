@@ -17,7 +17,8 @@ struct SelectJob {
     Source mask, in;
     Prefetcher mask_ahead, in_ahead;
     int distance; // of their fetches
-    Target out;
+    void *out;
+    int width; // of an output
     int64_t *found;
 };
 
@@ -119,9 +120,9 @@ __global__ __launch_bounds__(kWarps<W> *kLanes,
     const int64_t start = warp_counts[warp_id()];
     const int count = lks_max(0, lks_min(job.capacity - start, lanes.total));
     const uint64_t origin = job.positions ? first : 0;
-    with_narrower<uint64_t>(job.out.width, [&](auto raw) {
+    with_narrower<uint64_t>(job.width, [&](auto raw) {
         using Raw = decltype(raw);
-        Raw *const out = reinterpret_cast<Raw *>(job.out.data) + start;
+        Raw *const out = static_cast<Raw *>(job.out) + start;
 #pragma unroll 4
         for (int i = lane_id() - int(start % kLanes); i < count; i += kLanes)
             if (i >= 0)
@@ -148,7 +149,8 @@ lks_status lks_cuda_select(engine *engine, const select_task *task)
         job.in_ahead = Prefetcher(job.in, task->n);
     }
     job.distance = kPrefetchBytes / 2 / (job.mask.coding.width + task->width) & -kTileSize;
-    job.out = {static_cast<char *>(task->out), {}, task->width};
+    job.out = task->out;
+    job.width = task->width;
 
     return with_flag(wide, [&](auto wide_words) {
         return with_flag(task->n > UINT32_MAX, [&](auto many) {

@@ -69,7 +69,8 @@ public:
     __device__ explicit EvenShares(const Cuts &cuts)
         : count(gridDim.x * (blockDim.x / kLanes)), origin(cuts.work_before(0))
     {
-        size = lks_divide_up(lks_max(1, cuts.work_before(cuts.count) - origin), count);
+        size = lks_max(cuts.least_share,
+                       lks_divide_up(lks_max(0, cuts.work_before(cuts.count) - origin), count));
     }
 
     __device__ int index_of(int64_t work) const

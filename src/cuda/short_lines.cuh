@@ -11,6 +11,7 @@ namespace lks
 constexpr int kShortColumn = 16;
 template <bool SCAN>
 constexpr int kShortRow = SCAN ? 64 : 128;
+constexpr int kShortExactColumn = 33, kShortExactRow = 64; // of sums that are not partials
 
 // The order in which a warp goes through memory. Neighbouring lanes take neighbouring elements.
 enum class Order {
@@ -33,6 +34,7 @@ struct ShortLinesJob {
 };
 
 lks_status reduce_short_lines(const Queue &queue, const ShortLinesJob &job);
+lks_status sum_short_lines_exactly(const Queue &queue, const ShortLinesJob &job);
 lks_status scan_short_lines(const Queue &queue, const ShortLinesJob &job);
 
 } // namespace lks

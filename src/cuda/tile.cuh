@@ -91,14 +91,14 @@ struct Source {
 
     // Starts to copy the elements, as they are.
     template <class W>
-    __device__ void request(Tile<W> &tile, Window window) const
+    __device__ void request(W *words, Window window) const
     {
         const char *const from = data + window.offset;
         __syncwarp();
         with_narrower<W>(coding.width, [&](auto raw) {
             using Raw = decltype(raw);
             layout.visit(window.sweep, [&](int64_t offset, int i) {
-                W &word = tile.words[window.slot_of(i)];
+                W &word = words[window.slot_of(i)];
                 if constexpr (sizeof raw < 4)
                     word = __ldg(reinterpret_cast<const Raw *>(from + offset));
                 else
@@ -112,7 +112,8 @@ struct Source {
     __device__ void request(Tile<W> &tile, int64_t first, int count) const
     {
         if (!is_array_of<W>())
-            return INLINE ? request(tile, run_of(first, count)) : request_run(tile, first, count);
+            return INLINE ? request(tile.words, run_of(first, count))
+                          : request_run(tile, first, count);
         for_each_group(tile, reinterpret_cast<const W *>(data) + first, count,
                        [](auto rows, W *word, const W *from) {
 #pragma unroll
@@ -140,15 +141,22 @@ struct Source {
     __device__ void receive(Tile<W> &tile) const
     {
         wait();
+        encode(tile.own_row());
+    }
+
+    // Of kPitch words.
+    template <class W>
+    __device__ void encode(W *row) const
+    {
         if (coding.code != Code::kBits)
-            encode(tile);
+            encode_coded(row);
     }
 
     template <class W>
     __device__ __noinline__ void request_run(Tile<W> &tile, int64_t first, int count) const
     {
         __builtin_assume(__isShared(&tile));
-        request(tile, run_of(first, count));
+        request(tile.words, run_of(first, count));
     }
 
 private:
@@ -175,13 +183,13 @@ private:
 
     // A narrower element has filled only the lower half of a 64-bit word.
     template <class W>
-    __device__ __noinline__ void encode(Tile<W> &tile) const
+    __device__ __noinline__ void encode_coded(W *row) const
     {
-        __builtin_assume(__isShared(&tile));
+        __builtin_assume(__isShared(row));
         if (sizeof(W) == 4 || coding.width == 8)
-            encode_row<W>(tile.own_row());
+            encode_row<W>(row);
         else
-            encode_row<uint32_t>(tile.own_row());
+            encode_row<uint32_t>(row);
         __syncwarp();
     }
 };
@@ -202,27 +210,27 @@ struct Target {
         return data + layout.offset_of(position);
     }
 
-    // Turns folded words into results, which can then be stored.
+    // Turns a row of folded words into results, which can then be stored.
     template <class W>
-    __device__ static void decode(Tile<W> &tile, const Coding &coding)
+    __device__ static void decode(W *row, const Coding &coding)
     {
         if (!coding.changes_results())
             return;
         __syncwarp();
 #pragma unroll 3
         for (int j = 0; j < kPitch; j++)
-            tile.own_row()[j] = coding.decode(tile.own_row()[j]);
+            row[j] = coding.decode(row[j]);
     }
 
     template <class W>
-    __device__ void store(Tile<W> &tile, Window window) const
+    __device__ void store(const W *words, Window window) const
     {
         char *const to = data + window.offset;
         __syncwarp();
         with_narrower<W>(width, [&](auto raw) {
             using Raw = decltype(raw);
             layout.visit(window.sweep, [&](int64_t offset, int i) {
-                __stcs(reinterpret_cast<Raw *>(to + offset), Raw(tile.words[window.slot_of(i)]));
+                __stcs(reinterpret_cast<Raw *>(to + offset), Raw(words[window.slot_of(i)]));
             });
         });
     }
@@ -249,7 +257,7 @@ private:
     __device__ __noinline__ void store_run(Tile<W> &tile, int64_t first, int count) const
     {
         __builtin_assume(__isShared(&tile));
-        store(tile, run_of(first, count));
+        store(tile.words, run_of(first, count));
     }
 };
 

@@ -28,11 +28,11 @@ __device__ auto values_of(Tile<W> &tile, int64_t origin)
     return [&tile, origin](int i) { return Op::lift(tile[i], origin + i); };
 }
 
-// Likewise for this lane's row, whose first word is at position `origin`.
+// Likewise for a row, whose first word is at position `origin`.
 template <class Op, class W>
-__device__ auto values_of_row(Tile<W> &tile, int64_t origin)
+__device__ auto values_of_row(const W *row, int64_t origin)
 {
-    return [row = tile.own_row(), origin](int j) { return Op::lift(row[j], origin + j); };
+    return [row, origin](int j) { return Op::lift(row[j], origin + j); };
 }
 
 // Scans the block of N words from `first` on, in place, given the prefixes at its two ends. An
@@ -68,9 +68,9 @@ __device__ T scan_blocks(T prefix, Words words, int first, int length, bool excl
 }
 
 template <class Op, class W, class T>
-__device__ void scan_own_row(Tile<W> &tile, T before, T after, bool exclusive)
+__device__ void scan_row(W *row, T before, T after, bool exclusive)
 {
-    const auto words = [row = tile.own_row()](int j) -> W & { return row[j]; };
+    const auto words = [row](int j) -> W & { return row[j]; };
     scan_block<Op, kLanes>(words, 0, before, after, exclusive);
 }
 

@@ -1,5 +1,4 @@
-// Exact sums of segments, rows and columns.
-#include "cuda/columns.cuh"
+// Exact sums of segments, and of rows that are a few tiles long at most.
 #include "cuda/exact.cuh"
 #include "cuda/quick_sum.cuh"
 #include "cuda/walk.cuh"
@@ -15,31 +14,6 @@ constexpr int kWarpsPerMultiprocessor = sizeof(T) == 4 ? 16 : 8;
 
 // The most that a lane adds of a short segment. Past that, the whole warp takes it.
 constexpr int kLaneLength = 96;
-
-// Adds this lane's row of each tile from `first` to `end`, as far as `count(index)` says. A tile is
-// requested as soon as the one before is in registers.
-template <class T, class W, class Request, class Receive, class Count>
-__device__ void add_tiles(LaneSums<T> &sums, Tile<W> &tile, int64_t first, int64_t end,
-                          Request request, Receive receive, Count count)
-{
-    W row[kLanes];
-    for (int64_t index = first; index <= end; index++) {
-        if (index > first) {
-            receive();
-            const int own = count(index - 1);
-#pragma unroll
-            for (int j = 0; j < kLanes; j++)
-                row[j] = j < own ? tile.own_row()[j] : 0;
-        }
-        if (index < end)
-            request(index);
-        if (index == first)
-            continue;
-        sums.template add_all<kLanes>([&](int j) { return row[j]; });
-        if ((index - first) % (LaneSums<T>::kAddsPerCarry / kLanes) == 0)
-            sums.carry();
-    }
-}
 
 // A segment that leaves the share in which it starts has that share's total.
 template <class T, class W = Word<sizeof(T)>>
@@ -62,7 +36,7 @@ struct Adder {
 
     __device__ void write(int64_t segment, Digits digits)
     {
-        sums.write(digits, totals.type, job.out.address_of(segment));
+        sums.write(digits, totals.type, totals.result_of(segment));
     }
 
     // Like add_short, unless some sum of the warp's loses a bit.
@@ -78,10 +52,8 @@ struct Adder {
         const bool writes = own == 0 && length >= 0;
         if (__any_sync(kAllLanes, writes && !sum.is_exact(length)))
             return false;
-        if (writes && totals.type == LKS_F32)
-            *reinterpret_cast<float *>(job.out.address_of(segment)) = float(sum.rounded());
-        else if (writes)
-            *reinterpret_cast<double *>(job.out.address_of(segment)) = sum.rounded();
+        if (writes)
+            write_double(sum.rounded(), totals.type, totals.result_of(segment));
         return true;
     }
 
@@ -95,7 +67,7 @@ struct Adder {
         for (int i = begin + own; i < begin + length; i += lanes)
             sums.add((*tiles)[i], &digits);
         if (lanes > 1)
-            digits = sums.merge(lanes);
+            digits = sums.merge(kAllLanes >> (kLanes - lanes) << (lane_id() - own));
         if (own == 0 && length >= 0)
             write(segment, digits);
     }
@@ -123,12 +95,25 @@ struct Adder {
         const auto size = [&](int64_t piece) {
             return int(lks_min(run.length - piece * kTileSize, kTileSize));
         };
-        add_tiles(
-            sums, *tiles, run.first, run.end,
-            [&](int64_t piece) { job.request(tiles, run.begin + piece * kTileSize, size(piece)); },
-            [&] { job.receive<T>(tiles); },
-            [&](int64_t piece) { return size(piece) - lane_id() * kLanes; });
-        const Digits digits = sums.merge(kLanes);
+        // A piece is requested as soon as the one before is in registers.
+        W row[kLanes];
+        for (int64_t piece = run.first; piece <= run.end; piece++) {
+            if (piece > run.first) {
+                job.receive<T>(tiles);
+                const int own = size(piece - 1) - lane_id() * kLanes;
+#pragma unroll
+                for (int j = 0; j < kLanes; j++)
+                    row[j] = j < own ? tiles->own_row()[j] : 0;
+            }
+            if (piece < run.end)
+                job.request(tiles, run.begin + piece * kTileSize, size(piece));
+            if (piece == run.first)
+                continue;
+            sums.template add_all<kLanes>([&](int j) { return row[j]; });
+            if ((piece - run.first) % (LaneSums<T>::kAddsPerCarry / kLanes) == 0)
+                sums.carry();
+        }
+        const Digits digits = sums.merge(kAllLanes);
         if (lane_id() > 0)
             return;
         if (run.first == 0 && run.end * kTileSize >= run.length)
@@ -151,38 +136,6 @@ __global__ __launch_bounds__(kLanes, kWarpsPerMultiprocessor<T>) void add_shares
     walk(job.cuts, shares.own(job.cuts), adder);
 }
 
-// A warp takes `depth` tiles of a band. Only if a band has more than that are there totals.
-template <class T>
-__global__ __launch_bounds__(kLanes, kWarpsPerMultiprocessor<T>) void add_bands(
-    const __grid_constant__ ColumnJob job, const __grid_constant__ Totals totals, int64_t depth)
-{
-    __shared__ LaneSums<T> sums;
-    __shared__ Tile<Word<sizeof(T)>> tile;
-    sums.clear();
-    const int64_t band = blockIdx.x % job.bands(), first = blockIdx.x / job.bands() * depth;
-    const int64_t column = job.column_at(band, job.own_place()), rows = job.tile_rows();
-    add_tiles(
-        sums, tile, first, lks_min(first + depth, lks_divide_up(job.length, rows)),
-        [&](int64_t index) { job.in.request(tile, job.window(job.in_across, band, index * rows)); },
-        [&] { job.in.receive(tile); },
-        [&](int64_t index) {
-            return column < 0 ? 0 : int(lks_min(job.length - index * rows, rows)) - job.own_row();
-        });
-    const Digits digits = sums.merge(job.column_lanes());
-    if (column < 0 || job.own_row() > 0)
-        return;
-    if (totals.words)
-        sums.add_to(digits, totals[column]);
-    else
-        sums.write(digits, totals.type, job.result_of(column));
-}
-
-template <class F>
-lks_status with_float(Plan plan, F f)
-{
-    return plan.wide ? f(double()) : f(float());
-}
-
 lks_type result_type(Plan plan, const Target &out)
 {
     return plan.op == LKS_SUM_PARTIAL ? LKS_I64 : out.width == 4 ? LKS_F32 : LKS_F64;
@@ -192,45 +145,17 @@ lks_type result_type(Plan plan, const Target &out)
 
 lks_status lks::sum_segments_exactly(const Queue &queue, SegmentJob job)
 {
-    return with_float(job.plan, [&](auto value) {
+    return with_float(job.plan.wide, [&](auto value) {
         using T = decltype(value);
         const int resident = kWarpsPerMultiprocessor<T> * 3 / (job.is_dot ? 4 : 3);
         const int64_t warps = EvenShares::count_blocks(queue, &job.cuts, 1, resident);
         Totals totals = {nullptr,      warps,         true, result_type(job.plan, job.out),
                          job.out.data, job.out.layout};
-        if (job.cuts.may_be_long()) {
-            const int64_t most_warps = queue.gpu().multiprocessors * resident;
-            workspace scratch; // as large for each batch of parents, so that they share it
-            LKS_TRY(queue.workspace(0, most_warps * LKS_PARTIAL_WORDS * sizeof(int64_t), &scratch));
-            totals.words = static_cast<int64_t *>(scratch.plain);
-            LKS_TRY(totals.clear(queue));
-        }
+        if (job.cuts.may_be_long()) // with as much room for each batch of parents
+            LKS_TRY(totals.prepare(queue, queue.gpu().multiprocessors * resident));
         LKS_TRY(queue.launch(add_shares<T>,
                              {warps, kLanes, job.tiles() * sizeof(Tile<Word<sizeof(T)>>)}, job,
                              totals));
-        return totals.words ? write_totals(queue, totals) : LKS_OK;
-    });
-}
-
-lks_status lks::sum_columns_exactly(const Queue &queue, ColumnJob job)
-{
-    return with_float(job.plan, [&](auto value) {
-        using T = decltype(value);
-        const int64_t warps = queue.gpu().multiprocessors * kWarpsPerMultiprocessor<T>;
-        // Where totals would take too much scratch, narrower bands make more warps.
-        const bool may_cut = job.count <= job.spare_bytes() / int64_t(LKS_PARTIAL_WORDS * 8);
-        while (!may_cut && job.bands() < warps && job.band * sizeof(T) > 32 &&
-               job.length > job.tile_rows())
-            job.set_band(job.band / 2);
-
-        const int64_t tiles = lks_divide_up(job.length, job.tile_rows());
-        const int64_t depth = lks_divide_up(tiles, may_cut ? lks_max(warps / job.bands(), 1) : 1);
-        Totals totals = {nullptr,      job.count,     false, result_type(job.plan, job.out),
-                         job.out.data, job.out_across};
-        if (depth < tiles)
-            LKS_TRY(totals.take(queue));
-        LKS_TRY(queue.launch(add_bands<T>, {job.bands() * lks_divide_up(tiles, depth), kLanes}, job,
-                             totals, depth));
         return totals.words ? write_totals(queue, totals) : LKS_OK;
     });
 }

@@ -1,0 +1,107 @@
+// The choice of the axis that strands follow, of their number, and of the threads' seats.
+#include "cuda/strands.cuh"
+
+#include "core/layout.h"
+#include "cuda/launch.cuh"
+
+using namespace lks;
+
+namespace
+{
+
+constexpr int kShortStrand = 32; // no axis is cut into shorter ones
+constexpr int kLongStrand = 512; // it repays all that a thread costs besides
+
+// The axes of a line's strands: its own, with one of them shortened to the number of phases.
+struct Cut {
+    lks_array starts;
+    bool are_columns;
+    int axis = 0;
+    int64_t extent, others; // of the axis, and of all the rest together
+
+    // It takes the axis that gives the longest strands.
+    explicit Cut(const lines &in)
+        : starts(in.along), are_columns(lks_lie_side_by_side(&in.across, &in.along))
+    {
+        for (int i = 1; i < starts.rank; i++)
+            axis = starts.shape[i] / lanes_on(i) > starts.shape[axis] ? i : axis;
+        extent = starts.shape[axis];
+        others = lks_size(&starts) / extent;
+    }
+
+    // How many lanes should share an axis, for a warp to read neighbouring elements.
+    int lanes_on(int i) const { return !are_columns && i == starts.rank - 1 ? kLanes : 1; }
+
+    int64_t &phases() { return starts.shape[axis]; }
+    int64_t most_phases() const { return lks_max(1, extent / kShortStrand); }
+};
+
+// A row takes whole warps. A column takes a lane of some warps, and then more lanes, as long as a
+// band fills a sector. A long one takes a whole block, which then ends sooner.
+Seating seat_in_blocks(Cut &cut, int64_t wanted, int warps)
+{
+    Seating seating;
+    if (cut.are_columns) {
+        const int64_t least = cut.extent * cut.others >= kTileSize ? warps : 1;
+        const int most = warps * kLanes * lks_width(cut.starts.type) / 32;
+        seating.outer = lks_min(power_of_two_within(lks_max(wanted, least)), most);
+        seating.team = lks_min(seating.outer, warps);
+        seating.band = seating.team * kLanes / seating.outer;
+    } else {
+        seating.team = lks_min(power_of_two_within(wanted / kLanes), warps);
+        seating.inner = seating.team * kLanes;
+    }
+    const int64_t one_each = lks_min(lks_divide_up(seating.per_line(), cut.others), cut.extent);
+    cut.phases() =
+        lks_max(one_each, lks_min(seating.per_line(), power_of_two_within(cut.most_phases())));
+    return seating;
+}
+
+// Threads follow the strands of all lines in the order of memory. If strands are short and many,
+// each takes several.
+Seating seat_in_grid(Cut &cut, int64_t wanted, const lks_array &across)
+{
+    const int64_t phases =
+        lks_max(wanted / cut.others, lks_min(cut.lanes_on(cut.axis), cut.most_phases()));
+    cut.phases() = phases < 8 * kLanes ? phases : phases & -kLanes; // which keeps warps aligned
+    const int64_t strands = cut.others * cut.phases();
+    const int64_t turns = lks_min(lks_divide_up(strands, wanted),
+                                  lks_divide_up(kLongStrand, cut.extent / cut.phases()));
+
+    const int64_t count = lks_size(&across), apart = count > 1 ? lks_last_step(&across) : 0;
+    int64_t inner = 1;
+    for (int i = cut.starts.rank - 1; i >= 0 && (apart == 0 || cut.starts.stride[i] < apart); i--)
+        inner *= cut.starts.shape[i];
+    if (strands / inner < turns)
+        return {lks_divide_up(strands, turns), count, 1, 1, true};
+    return {inner, count, lks_divide_up(strands / inner, turns), 1, true};
+}
+
+} // namespace
+
+Strands::Strands(const lines &in, Crew crew)
+    : count(lks_size(&in.across)), data(static_cast<const char *>(in.across.data)),
+      across(in.across)
+{
+    Cut cut(in);
+    const int64_t wanted =
+        lks_max(1, lks_min(crew.resident / count, lks_size(&in.along) / kShortStrand));
+    const bool fits_block = wanted <= crew.warps * (cut.are_columns ? 1 : kLanes);
+    seating = fits_block || !crew.may_span_blocks ? seat_in_blocks(cut, wanted, crew.warps)
+                                                  : seat_in_grid(cut, wanted, in.across);
+
+    starts = Layout(cut.starts);
+    phases = cut.phases();
+    per_line = cut.others * phases;
+    step = phases * cut.starts.stride[cut.axis] * lks_width(cut.starts.type);
+    per_phase = 1;
+    for (int i = cut.axis + 1; i < cut.starts.rank; i++)
+        per_phase *= cut.starts.shape[i];
+    length = cut.extent / phases;
+    longer = cut.extent % phases;
+}
+
+bool Strands::are_long(const lines &in)
+{
+    return lks_size(&in.along) > kTileSize / 2 && Cut(in).extent >= kShortStrand;
+}
