@@ -110,10 +110,11 @@ static void add_arrays(struct list list, int64_t square, int64_t cube)
     add_matrices(list, SUM, square, short_sides);
     add_matrices(list, SCAN, square, short_sides);
     add_matrices(list, EXACT, square, (const int[]){100, 0});
+    add_matrices(list, ARGMAX, square, (const int[]){100, 0});
     for (enum form form = AXES_01; form <= AXES_12; form++)
         add(list, SUM, form, LKS_F32, SHAPE(cube, cube, cube), 0);
 
-    static const enum kind kinds[] = {SUM, SCAN, EXACT};
+    static const enum kind kinds[] = {SUM, SCAN, EXACT, ARGMAX};
     for (int i = 0; i < COUNT_OF(kinds); i++) {
         add(list, kinds[i], HALO, LKS_F32, SHAPE(square, square), 0);
         add(list, kinds[i], HALO, LKS_F32, SHAPE(cube, cube, cube), 0);

@@ -270,6 +270,26 @@ static void check_large_views(enum primitive_id primitive)
 
 TEST_BOTH(large_views, check_large_views)
 
+static void check_seatings(enum primitive_id primitive, enum family family)
+{
+    require_gpu_backend();
+    static const enum layout layouts[] = {MISALIGNED, INTERIOR, REVERSED};
+    FOR_EACH(shape, seating_shapes)
+        for (uint32_t axes = 1; axes < 1U << shape->rank; axes++) {
+            struct signature signature;
+            do
+                signature = random_signature(family);
+            while (width_of(signature.in) < 4);
+            check_laid_out(axes_trial(primitive, signature, *shape, axes), RANDOM_ENTRY(layouts),
+                           DENSE);
+        }
+}
+
+TEST_FAMILY(reduce_axes, many_shapes_by_argmin_and_argmax, check_seatings, REDUCE_AXES,
+            ARG_EXTREMES)
+TEST_FAMILY(reduce_axes, many_shapes_by_other_operators, check_seatings, REDUCE_AXES,
+            SCAN_OPERATORS | TRUTHS)
+
 /* A partial keeps its last axis. */
 static lks_array flattened(const struct trial *trial)
 {

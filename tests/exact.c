@@ -315,18 +315,12 @@ Test(exact, short_lines_at_the_limit_of_a_double)
             check_rows_of(two_sizes, gap < 30 ? LKS_F32 : LKS_F64, 8, *length);
 }
 
-/* A GPU seats its threads in another way for each: by the lines' number, length and strides. */
 Test(exact, lines_of_many_shapes_and_strides)
 {
     require_gpu_backend();
-    static const struct shape shapes[] = {
-        {2, {40000, 7}},      {2, {3000, 100}},  {2, {1100, 4100}},  {2, {250, 9000}},
-        {2, {70, 9000}},      {2, {40, 700}},    {2, {4000, 1100}},  {2, {3700, 4100}},
-        {3, {3000, 40, 3}},   {3, {33, 50, 70}}, {3, {40, 3, 4000}}, {3, {40, 400, 400}},
-        {4, {33, 33, 33, 33}}};
     pattern *const patterns[] = {the_largest_mantissa_of_one_sign, fill_with_reals,
                                  nans_and_infinities, sizes_that_drift, rare_outliers};
-    FOR_EACH(shape, shapes)
+    FOR_EACH(shape, seating_shapes)
         for (uint32_t axes = 1; axes < 1U << shape->rank; axes++) {
             const lks_type type = random_float_type();
             const bool in_parts = shape->rank == 2 && random_below(4) == 0;

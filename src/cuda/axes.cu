@@ -1,6 +1,6 @@
 // Lines go to the kernels of columns if neighbouring lines are nearer in memory than a line's own
 // elements. Others are rows, which are segments of one length. Short lines have kernels to
-// themselves, and so have the exact sums of long ones.
+// themselves, and so have long ones if their order does not matter.
 #include "core/layout.h"
 #include "cuda/columns.cuh"
 #include "cuda/exact.cuh"
@@ -119,6 +119,8 @@ lks_status lks_cuda_reduce_axes(engine *engine, const axes_task *task)
     const Queue queue(engine);
     if (lks_is_exact(task->op))
         return sum_lines_exactly(queue, *task);
+    if (suits_strands(queue, *task))
+        return reduce_strands(queue, *task);
     if (are_short(*task, kShortColumn, kShortRow<false>))
         return reduce_short_lines(queue, short_lines_of(*task, false));
     return are_columns(*task) ? reduce_columns(queue, columns_of(*task, false))

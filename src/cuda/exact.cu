@@ -64,7 +64,7 @@ __global__ __launch_bounds__(kThreads,
     if (blockIdx.x == gridDim.x - 1)
         for (int64_t i = n - n % kChunk<F> + threadIdx.x; i < n; i += kThreads)
             sums.add(Element<T>::to_bits(feed(i)), &digits);
-    digits = sums.merge(kAllLanes);
+    digits = sums.merge(Peers(kAllLanes));
     if (lane_id() == 0)
         sums.add_to(digits, total);
 }

@@ -139,22 +139,20 @@ public:
             words[i][lane_id()] += other.words[i][lane_id()];
     }
 
-    // Moves the sums of each set of `peers`, a mask of lanes, into the first of them.
-    __device__ Digits merge(unsigned peers)
+    // Moves the sums of each set of peers into the first of them.
+    __device__ Digits merge(Peers peers)
     {
         Digits digits = survey();
         if (digits.first <= digits.last) {
             digits.last = min(digits.last + 1, kLast);
             carry(digits);
         }
-        const int link = __ffs(peers & ~1U << lane_id()) - 1;
-        const bool is_first = __ffs(peers) - 1 == lane_id();
 #pragma unroll 1
         for (int i = digits.first; i <= digits.last; i++)
-            gather(digit(i), link, is_first);
+            gather(digit(i), peers);
 #pragma unroll 1
         for (int i = 0; i < LKS_SPECIALS; i++)
-            gather(special(i), link, is_first);
+            gather(special(i), peers);
         return digits;
     }
 
@@ -198,19 +196,12 @@ private:
         return digits;
     }
 
-    // Each lane links to the next of its peers, or to -1. Links double their reach in each round.
-    __device__ static void gather(int64_t &word, int link, bool is_first)
+    __device__ static void gather(int64_t &word, Peers peers)
     {
-        int64_t sum = word;
-        if (!__any_sync(kAllLanes, sum != 0))
+        if (!__any_sync(kAllLanes, word != 0))
             return;
-        while (__any_sync(kAllLanes, link >= 0)) {
-            const int64_t other = __shfl_sync(kAllLanes, sum, link);
-            const int further = __shfl_sync(kAllLanes, link, link);
-            sum += link >= 0 ? other : 0;
-            link = link >= 0 ? further : link;
-        }
-        word = is_first ? sum : 0;
+        const int64_t sum = peers.fold<Operator<uint64_t, LKS_SUM>>(uint64_t(word));
+        word = peers.is_first ? sum : 0;
     }
 
     __device__ int64_t &digit(int i)
@@ -259,9 +250,6 @@ struct Totals {
 };
 
 lks_status write_totals(const Queue &queue, const Totals &totals);
-
-// Of lines that have elements.
-lks_status sum_strands_exactly(const Queue &queue, const axes_task &task);
 
 template <class F>
 lks_status with_float(bool wide, F f)

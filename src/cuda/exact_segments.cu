@@ -1,4 +1,4 @@
-// Exact sums of segments, and of rows that are a few tiles long at most.
+// Exact sums of segments, and of the rows that suit no other kernel.
 #include "cuda/exact.cuh"
 #include "cuda/quick_sum.cuh"
 #include "cuda/walk.cuh"
@@ -67,7 +67,7 @@ struct Adder {
         for (int i = begin + own; i < begin + length; i += lanes)
             sums.add((*tiles)[i], &digits);
         if (lanes > 1)
-            digits = sums.merge(kAllLanes >> (kLanes - lanes) << (lane_id() - own));
+            digits = sums.merge(Peers(kAllLanes >> (kLanes - lanes) << (lane_id() - own)));
         if (own == 0 && length >= 0)
             write(segment, digits);
     }
@@ -113,7 +113,7 @@ struct Adder {
             if ((piece - run.first) % (LaneSums<T>::kAddsPerCarry / kLanes) == 0)
                 sums.carry();
         }
-        const Digits digits = sums.merge(kAllLanes);
+        const Digits digits = sums.merge(Peers(kAllLanes));
         if (lane_id() > 0)
             return;
         if (run.first == 0 && run.end * kTileSize >= run.length)

@@ -17,16 +17,16 @@ constexpr int kBlocksPerMultiprocessor = sizeof(T) == 4 ? 8 : 6;
 // Past these, some line of F32 in a warp too often loses a bit in a double.
 constexpr int kLongestQuickColumn = 256, kLongestQuickRow = 4096;
 
-// Sums lines that have a lane or a warp each, unless some sum of the warp's loses a bit.
+// Sums lines that have some neighbouring lanes each, unless some sum of the warp's loses a bit.
 template <class T>
 __device__ bool add_quickly(const Strands &strands, const Totals &totals, int64_t line,
                             int64_t number, int length)
 {
     QuickSum<T> sum;
-    strands.for_each_batch<Word<sizeof(T)>>(line, number, [&](const auto *words) {
+    strands.for_each_batch<Word<sizeof(T)>>(line, number, [&](const auto &batch) {
 #pragma unroll
         for (int j = 0; j < Strands::kBatch; j++)
-            sum.add(Element<T>::from_bits(words[j]));
+            sum.add(Element<T>::from_bits(batch.words[j]));
     });
     for (int distance = 1; distance < strands.seating.inner; distance *= 2)
         sum.merge(distance);
@@ -45,7 +45,7 @@ __global__ __launch_bounds__(kWarps<T> *kLanes, kBlocksPerMultiprocessor<T>) voi
 {
     const Seating &seating = strands.seating;
     int64_t number;
-    const int64_t line = seating.line_of(int64_t(blockIdx.x) * blockDim.x + threadIdx.x, &number);
+    const int64_t line = seating.own_line(&number);
     if (kFastDoubles && quick_length > 0 &&
         add_quickly<T>(strands, totals, line, number, quick_length))
         return;
@@ -53,8 +53,8 @@ __global__ __launch_bounds__(kWarps<T> *kLanes, kBlocksPerMultiprocessor<T>) voi
     LaneSums<T> *const team = dynamic_shared<LaneSums<T>>(), &sums = team[warp_id()];
     sums.clear();
     unsigned batches = 0;
-    strands.for_each_batch<Word<sizeof(T)>>(line, number, [&](const auto *words) {
-        sums.template add_all<Strands::kBatch>([&](int j) { return words[j]; });
+    strands.for_each_batch<Word<sizeof(T)>>(line, number, [&](const auto &batch) {
+        sums.template add_all<Strands::kBatch>([&](int j) { return batch.words[j]; });
         if (++batches % (LaneSums<T>::kAddsPerCarry / Strands::kBatch) == 0)
             sums.carry();
     });
@@ -68,9 +68,9 @@ __global__ __launch_bounds__(kWarps<T> *kLanes, kBlocksPerMultiprocessor<T>) voi
         for (int warp = 1; warp < seating.team; warp++)
             sums.absorb(team[warp]);
     }
-    const unsigned peers = __match_any_sync(kAllLanes, line);
+    const Peers peers = seating.peers_of(line);
     const Digits digits = sums.merge(peers);
-    if (line >= strands.count || __ffs(peers) - 1 != lane_id())
+    if (line >= strands.count || !peers.is_first)
         return;
     if (seating.spans_blocks)
         sums.add_to(digits, totals[line]);

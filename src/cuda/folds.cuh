@@ -47,9 +47,13 @@ struct Coding {
     template <class W>
     __device__ W decode(W word) const
     {
+        return code == Code::kFloatKey ? decode_key(word) : word ^ W(unflip);
+    }
+
+    template <class W>
+    __device__ W decode_key(W word) const
+    {
         using T = Float<sizeof word>;
-        if (code != Code::kFloatKey)
-            return word ^ W(unflip);
         const W lowest = ~Element<T>::to_bits(Element<T>::empty_value(LKS_MAX));
         const W key = word > lowest ? word : lowest; // 0 stands for no elements
         const T x = Element<T>::from_bits(key ^ key_mask(~key)) * T(scale);
@@ -176,6 +180,9 @@ inline Coding coding_of(lks_op op, lks_type type, Plan plan)
 template <bool SCAN = false, class F>
 lks_status with_fold(Plan plan, F f)
 {
+    if constexpr (!SCAN)
+        if (plan.short_keys)
+            return f(Locate<uint16_t>());
     return with_flag(plan.wide, [&](auto wide) -> lks_status {
         using W = Word<wide ? 8 : 4>;
         using T = Float<sizeof(W)>;
@@ -187,7 +194,7 @@ lks_status with_fold(Plan plan, F f)
         case LKS_BIT_XOR: return f(Fold<W, LKS_BIT_XOR>());
         default:
             if constexpr (!SCAN)
-                return plan.short_keys ? f(Locate<uint16_t>()) : f(Locate<W>());
+                return f(Locate<W>());
             __builtin_unreachable();
         }
     });

@@ -98,17 +98,10 @@ __device__ void scan_block_nodes(T (&x)[kLanes], const RowMasks &masks)
         x[j] = masks.ends[kLaneBits] >> j & 1 ? node : x[j];
 }
 
-// A segment starts at word 0, and none fills the tile.
-template <class Op, class W>
-__device__ void scan_jagged(Tile<W> &tile, unsigned heads, bool exclusive)
+template <class Op, class T>
+__device__ void scan_by_tree(T (&x)[kLanes], unsigned heads)
 {
-    using T = typename Op::Value;
     const RowMasks masks(heads);
-    W *const row = tile.own_row();
-    T x[kLanes];
-#pragma unroll
-    for (int j = 0; j < kLanes; j++)
-        x[j] = Op::lift(row[j], 0);
 #pragma unroll
     for (int level = 0; level < kLaneBits; level++)
         combine_at<Op>(x, masks.ends[level + 1], 1 << level);
@@ -116,6 +109,43 @@ __device__ void scan_jagged(Tile<W> &tile, unsigned heads, bool exclusive)
 #pragma unroll
     for (int level = kLaneBits - 1; level >= 0; level--)
         combine_at<Op>(x, masks.continuing(level), 1 << level);
+}
+
+// Integers need no tree: each row is scanned, and then takes in what the rows above leave open.
+template <class Op, class T>
+__device__ void scan_in_any_order(T (&x)[kLanes], unsigned heads)
+{
+#pragma unroll
+    for (int j = 1; j < kLanes; j++)
+        x[j] = heads >> j & 1 ? x[j] : Op::combine(x[j - 1], x[j]);
+    const int rows_since_head = __clz(__ballot_sync(kAllLanes, heads) << (kLanes - 1 - lane_id()));
+    T open = x[kLanes - 1];
+#pragma unroll
+    for (int distance = 1; distance < kLanes; distance *= 2) {
+        const T above = __shfl_up_sync(kAllLanes, open, distance);
+        open = distance <= rows_since_head ? Op::combine(above, open) : open;
+    }
+    open = __shfl_up_sync(kAllLanes, open, 1);
+    const unsigned inherited = ~heads & (heads - 1);
+#pragma unroll
+    for (int j = 0; j < kLanes; j++)
+        x[j] = inherited >> j & 1 ? Op::combine(open, x[j]) : x[j];
+}
+
+// A segment starts at word 0, and none fills the tile.
+template <class Op, class W>
+__device__ void scan_jagged(Tile<W> &tile, unsigned heads, bool exclusive)
+{
+    using T = typename Op::Value;
+    W *const row = tile.own_row();
+    T x[kLanes];
+#pragma unroll
+    for (int j = 0; j < kLanes; j++)
+        x[j] = Op::lift(row[j], 0);
+    if constexpr (std::is_floating_point_v<T>)
+        scan_by_tree<Op>(x, heads);
+    else
+        scan_in_any_order<Op>(x, heads);
 
     if (exclusive) {
         const T above = __shfl_up_sync(kAllLanes, x[kLanes - 1], 1);

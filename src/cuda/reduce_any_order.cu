@@ -1,5 +1,6 @@
 // Reductions to which order is nothing. Each thread folds what comes its way, and the block that
 // finishes last folds the blocks' results.
+#include "cuda/any_order.cuh"
 #include "cuda/flat.cuh"
 #include "cuda/memory.cuh"
 #include "cuda/tile.cuh"
@@ -27,14 +28,14 @@ __device__ T total_of_block(T value)
     return LaneTree<Op, kWarps>(warp_totals[lane_id() % kWarps]).total;
 }
 
-template <class Op, Code CODE, class Raw, class T = typename Op::Value>
+template <class Op, class Raw = typename Op::Raw, class T = typename Op::Value>
 __global__ __launch_bounds__(kThreads, kResident<Op>) void fold_elements(reduce_task task,
                                                                          Coding coding,
                                                                          workspace scratch)
 {
     T total = Op::identity();
     for_each_element(static_cast<const Raw *>(task.in), task.n, [&](Raw raw, int64_t i) {
-        total = Op::combine(total, Op::lift(coding.encode<CODE, typename Op::Bits>(raw), i));
+        total = Op::combine(total, Op::lift_raw(raw, i, coding));
     });
     total = total_of_block<Op>(total);
 
@@ -53,53 +54,19 @@ __global__ __launch_bounds__(kThreads, kResident<Op>) void fold_elements(reduce_
         store_bits(task.out, lks_width(task.out_type), Op::result(total, 0, coding));
 }
 
-// Whether plan_of and coding_of ever give this combination.
-template <class Op, Code CODE, class Raw>
-constexpr bool is_planned()
-{
-    constexpr size_t kWidth = sizeof(typename Op::Bits);
-    constexpr bool kWidens = Op::kOp == LKS_SUM || Op::kOp == LKS_ARGMAX ||
-                             (Op::kOp == LKS_PROD && CODE == Code::kInteger);
-    if (std::is_floating_point_v<typename Op::Value> || sizeof(Raw) > kWidth ||
-        (!kWidens && kWidth == 8 && sizeof(Raw) < 8))
-        return false;
-    if (std::is_same_v<Op, Locate<uint16_t>> && sizeof(Raw) > 2)
-        return false;
-    if (CODE == Code::kFloatKey)
-        return sizeof(Raw) >= 4 && (Op::kOp == LKS_MAX || Op::kOp == LKS_ARGMAX);
-    return CODE == Code::kInteger || Op::kOp == LKS_SUM || Op::kOp == LKS_BIT_OR;
-}
-
-template <class Op, Code CODE, class Raw>
-lks_status launch(const Queue &queue, const reduce_task &task, const Coding &coding)
-{
-    if constexpr (is_planned<Op, CODE, Raw>()) {
-        const int64_t blocks =
-            queue.resident_blocks(task.n, 4 * kThreads * Vector<Raw>::kSize, kResident<Op>);
-        workspace scratch = {};
-        if (blocks > 1)
-            LKS_TRY(queue.workspace(0, blocks * sizeof(typename Op::Value), &scratch));
-        return queue.launch(fold_elements<Op, CODE, Raw>, {blocks, kThreads}, task, coding,
-                            scratch);
-    }
-    __builtin_unreachable();
-}
-
 } // namespace
 
 lks_status lks::reduce_in_any_order(const Queue &queue, const reduce_task &task)
 {
     const Plan plan = plan_of(task.op, task.in_type, task.out_type, task.n);
     const Coding coding = coding_of(task.op, task.in_type, plan);
-    return with_fold(plan, [&](auto op) {
-        return with_word(coding.width, [&](auto raw) {
-            using Op = decltype(op);
-            using Raw = decltype(raw);
-            switch (coding.code) {
-            case Code::kFloatKey: return launch<Op, Code::kFloatKey, Raw>(queue, task, coding);
-            case Code::kNonzero: return launch<Op, Code::kNonzero, Raw>(queue, task, coding);
-            default: return launch<Op, Code::kInteger, Raw>(queue, task, coding);
-            }
-        });
+    return with_coded_fold(plan, coding, [&](auto op) {
+        using Op = decltype(op);
+        const int64_t blocks = queue.resident_blocks(
+            task.n, 4 * kThreads * Vector<typename Op::Raw>::kSize, kResident<Op>);
+        workspace scratch = {};
+        if (blocks > 1)
+            LKS_TRY(queue.workspace(0, blocks * sizeof(typename Op::Value), &scratch));
+        return queue.launch(fold_elements<Op>, {blocks, kThreads}, task, coding, scratch);
     });
 }

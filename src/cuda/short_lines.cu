@@ -27,11 +27,8 @@ __device__ typename Op::Value fold_line(const ShortLinesJob &job, W *line, int s
 }
 
 template <class Op, bool SCAN, class W = typename Op::Bits>
-__global__ __launch_bounds__(kWarps *kLanes,
-                             sizeof(typename Op::Value) == 4
-                                 ? 8
-                                 : 4) void fold_lines(const __grid_constant__ ShortLinesJob job,
-                                                      Packing packing)
+__global__ __launch_bounds__(kWarps *kLanes, sizeof(W) == 4 ? 8 : 4) void fold_lines(
+    const __grid_constant__ ShortLinesJob job, Packing packing)
 {
     __shared__ Tile<W> tiles[kWarps];
     const PackedLines<W> lines(job, packing, tiles);

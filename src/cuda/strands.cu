@@ -2,7 +2,6 @@
 #include "cuda/strands.cuh"
 
 #include "core/layout.h"
-#include "cuda/launch.cuh"
 
 using namespace lks;
 
@@ -11,6 +10,8 @@ namespace
 
 constexpr int kShortStrand = 32; // no axis is cut into shorter ones
 constexpr int kLongStrand = 512; // it repays all that a thread costs besides
+constexpr int kSector = 32, kCacheLine = 128;
+constexpr int kFewestLanes = 4, kLaneShare = 24; // of a row, and the elements that each should have
 
 // The axes of a line's strands: its own, with one of them shortened to the number of phases.
 struct Cut {
@@ -36,20 +37,23 @@ struct Cut {
     int64_t most_phases() const { return lks_max(1, extent / kShortStrand); }
 };
 
-// A row takes whole warps. A column takes a lane of some warps, and then more lanes, as long as a
-// band fills a sector. A long one takes a whole block, which then ends sooner.
+// A row takes neighbouring lanes, or whole warps. A column takes a lane of some warps, and then
+// more lanes, as long as a band fills a sector. Long ones have a narrow band at any rate, so that
+// the last blocks end soon.
 Seating seat_in_blocks(Cut &cut, int64_t wanted, int warps)
 {
+    const int64_t length = cut.extent * cut.others;
     Seating seating;
     if (cut.are_columns) {
-        const int64_t least = cut.extent * cut.others >= kTileSize ? warps : 1;
-        const int most = warps * kLanes * lks_width(cut.starts.type) / 32;
-        seating.outer = lks_min(power_of_two_within(lks_max(wanted, least)), most);
+        const int bytes = warps * kLanes * lks_width(cut.starts.type); // that a block reads at once
+        const int64_t least = length >= kTileSize ? bytes / kCacheLine : 1;
+        seating.outer = lks_min(power_of_two_within(lks_max(wanted, least)), bytes / kSector);
         seating.team = lks_min(seating.outer, warps);
         seating.band = seating.team * kLanes / seating.outer;
     } else {
-        seating.team = lks_min(power_of_two_within(wanted / kLanes), warps);
-        seating.inner = seating.team * kLanes;
+        const int64_t least = lks_max(kFewestLanes, lks_min(length / kLaneShare, kLanes));
+        seating.inner = lks_min(power_of_two_within(lks_max(wanted, least)), warps * kLanes);
+        seating.team = lks_divide_up(seating.inner, kLanes);
     }
     const int64_t one_each = lks_min(lks_divide_up(seating.per_line(), cut.others), cut.extent);
     cut.phases() =
@@ -61,8 +65,10 @@ Seating seat_in_blocks(Cut &cut, int64_t wanted, int warps)
 // each takes several.
 Seating seat_in_grid(Cut &cut, int64_t wanted, const lks_array &across)
 {
-    const int64_t phases =
-        lks_max(wanted / cut.others, lks_min(cut.lanes_on(cut.axis), cut.most_phases()));
+    // Warps that share sectors of a row would drift apart over long strands, and fetch them twice.
+    wanted *= cut.are_columns ? 1 : 4;
+    const int64_t phases = lks_max(lks_min(wanted / cut.others, cut.most_phases()),
+                                   lks_min(cut.lanes_on(cut.axis), cut.most_phases()));
     cut.phases() = phases < 8 * kLanes ? phases : phases & -kLanes; // which keeps warps aligned
     const int64_t strands = cut.others * cut.phases();
     const int64_t turns = lks_min(lks_divide_up(strands, wanted),
@@ -70,7 +76,8 @@ Seating seat_in_grid(Cut &cut, int64_t wanted, const lks_array &across)
 
     const int64_t count = lks_size(&across), apart = count > 1 ? lks_last_step(&across) : 0;
     int64_t inner = 1;
-    for (int i = cut.starts.rank - 1; i >= 0 && (apart == 0 || cut.starts.stride[i] < apart); i--)
+    for (int i = cut.starts.rank - 1; i >= 0 && (apart == 0 || llabs(cut.starts.stride[i]) < apart);
+         i--)
         inner *= cut.starts.shape[i];
     if (strands / inner < turns)
         return {lks_divide_up(strands, turns), count, 1, 1, true};
@@ -103,5 +110,10 @@ Strands::Strands(const lines &in, Crew crew)
 
 bool Strands::are_long(const lines &in)
 {
-    return lks_size(&in.along) > kTileSize / 2 && Cut(in).extent >= kShortStrand;
+    const int64_t length = lks_size(&in.along);
+    if (length == 0)
+        return false;
+    const Cut cut(in);
+    return cut.are_columns ? cut.extent >= kBatch
+                           : length >= kFewestLanes * kBatch && cut.extent >= kShortStrand;
 }

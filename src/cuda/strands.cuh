@@ -5,12 +5,22 @@
 // those belong to one line or to several.
 #pragma once
 
-#include "core/backend.h"
+#include "cuda/launch.cuh"
 #include "cuda/layout.cuh"
 #include "cuda/tree.cuh"
 
 namespace lks
 {
+
+// For extents that are mostly powers of two.
+__device__ inline int64_t peel_quickly(int64_t *position, int64_t extent)
+{
+    if (extent & (extent - 1))
+        return peel(position, extent);
+    const int64_t index = *position & (extent - 1);
+    *position >>= 63 - lks_leading_zeros(extent);
+    return index;
+}
 
 // Which thread works on which line. In the order of threads, a line has `inner` neighbours, then
 // come the other lines of its band, and then it has `outer` - 1 more such turns.
@@ -22,16 +32,21 @@ struct Seating {
     __host__ __device__ int64_t per_line() const { return inner * outer; }
     int64_t threads(int64_t lines) const { return lks_divide_up(lines, band) * band * per_line(); }
 
-    // Returns the line, and finds the thread's number among those of the line.
-    __device__ int64_t line_of(int64_t thread, int64_t *number) const
+    // Also finds the thread's number among those of its line.
+    __device__ int64_t own_line(int64_t *number) const
     {
-        *number = 0;
-        if (per_line() == 1)
+        int64_t thread = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+        *number = peel_quickly(&thread, inner);
+        if (outer == 1)
             return thread;
-        *number = peel(&thread, inner);
-        const int64_t place = peel(&thread, band);
-        *number += peel(&thread, outer) * inner;
+        const int64_t place = peel_quickly(&thread, band);
+        *number += peel_quickly(&thread, outer) * inner;
         return thread * band + place;
+    }
+
+    __device__ Peers peers_of(int64_t line) const
+    {
+        return Peers(per_line() > 1 ? __match_any_sync(kAllLanes, line) : 1U << lane_id());
     }
 };
 
@@ -47,22 +62,34 @@ class Strands
 public:
     static constexpr int kBatch = 16; // loads that a thread has in flight
 
-    // The lines have elements, and their axes are ordered by address.
+    // Zeros follow the elements of a strand's last batch.
+    template <class W>
+    struct Batch {
+        W words[kBatch];
+        int count;
+        int64_t position, apart; // within the line
+
+        __device__ int64_t position_of(int j) const { return position + j * apart; }
+    };
+
+    // The lines have elements. They are read well if their axes are in the order of memory.
     Strands(const lines &in, Crew crew);
 
-    // Whether lines that are not columns have strands that repay a thread's start.
+    // Whether strands repay a thread's start.
     static bool are_long(const lines &in);
 
-    // Calls f(words) on batches of the elements that fall to thread `number` of a line. Zeros fill
-    // the last batch of each strand.
+    // Calls f on batches of the elements that fall to thread `number` of a line.
     template <class W, class F>
     __device__ void for_each_batch(int64_t line, int64_t number, F f) const
     {
         for (int64_t strand = number; line < count && strand < per_line;
              strand += seating.per_line()) {
-            const bool is_longer = longer > 0 && strand / per_phase % phases < longer;
-            follow<W>(data + across.offset_of(line) + starts.offset_of(strand), length + is_longer,
-                      f);
+            int64_t rest = strand;
+            const int64_t inside = peel_quickly(&rest, per_phase),
+                          phase = peel_quickly(&rest, phases);
+            follow<W>(data + across.offset_of(line) + starts.offset_of(strand),
+                      length + (phase < longer),
+                      (rest * (length * phases + longer) + phase) * per_phase + inside, f);
         }
     }
 
@@ -72,33 +99,32 @@ public:
 private:
     // Each batch is used while the next is on its way.
     template <class W, class F>
-    __device__ void follow(const char *next, int64_t left, F f) const
+    __device__ void follow(const char *next, int64_t left, int64_t position, F f) const
     {
-        struct Batch {
-            W words[kBatch];
-        };
-        const auto load = [&](Batch *batch) {
+        const auto load = [&](W *words) {
             const auto word = [&](int j) {
                 return __ldg(reinterpret_cast<const W *>(next + j * step));
             };
             if (left >= kBatch) {
 #pragma unroll
                 for (int j = 0; j < kBatch; j++)
-                    batch->words[j] = word(j);
+                    words[j] = word(j);
             } else if (left > 0) {
 #pragma unroll
                 for (int j = 0; j < kBatch; j++)
-                    batch->words[j] = j < int(left) ? word(j) : 0;
+                    words[j] = j < int(left) ? word(j) : 0;
             }
             next += kBatch * step;
         };
-        Batch ahead;
-        load(&ahead);
+        Batch<W> ahead = {{}, 0, position, phases * per_phase};
+        load(ahead.words);
         while (left > 0) {
-            const Batch batch = ahead;
+            ahead.count = lks_min(left, kBatch);
+            const Batch<W> batch = ahead;
             left -= kBatch;
-            load(&ahead);
-            f(batch.words);
+            ahead.position += kBatch * ahead.apart;
+            load(ahead.words);
+            f(batch);
         }
     }
 
@@ -110,5 +136,9 @@ private:
     int64_t phases, per_phase; // that many strands in a row have one phase
     int64_t length, longer;    // strands of the first `longer` phases have one more element
 };
+
+bool suits_strands(const Queue &queue, const axes_task &task); // for a reduction that is not exact
+lks_status reduce_strands(const Queue &queue, const axes_task &task);
+lks_status sum_strands_exactly(const Queue &queue, const axes_task &task);
 
 } // namespace lks

@@ -163,7 +163,7 @@ private:
     template <Code CODE, class Raw, class W>
     __device__ static void encode_row(W *row, Coding coding)
     {
-#pragma unroll 3
+#pragma unroll 11
         for (int j = 0; j < kPitch; j++)
             row[j] = coding.encode<CODE, W>(Raw(row[j]));
     }
@@ -214,12 +214,8 @@ struct Target {
     template <class W>
     __device__ static void decode(W *row, const Coding &coding)
     {
-        if (!coding.changes_results())
-            return;
-        __syncwarp();
-#pragma unroll 3
-        for (int j = 0; j < kPitch; j++)
-            row[j] = coding.decode(row[j]);
+        if (coding.changes_results())
+            decode_coded(row, coding);
     }
 
     template <class W>
@@ -253,6 +249,23 @@ struct Target {
     }
 
 private:
+    template <class W>
+    __device__ __noinline__ static void decode_coded(W *row, const Coding &original)
+    {
+        __builtin_assume(__isShared(row));
+        const Coding coding = original;
+        const auto change = [&](auto f) {
+#pragma unroll 11
+            for (int j = 0; j < kPitch; j++)
+                row[j] = f(row[j]);
+        };
+        __syncwarp();
+        if (coding.code == Code::kFloatKey)
+            change([&](W word) { return coding.decode_key(word); });
+        else
+            change([&](W word) { return coding.decode(word); });
+    }
+
     template <class W>
     __device__ __noinline__ void store_run(Tile<W> &tile, int64_t first, int count) const
     {

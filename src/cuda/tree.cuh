@@ -105,6 +105,33 @@ struct LaneTree {
     }
 };
 
+// The lanes of a warp that are in one set with this one, anywhere.
+struct Peers {
+    int next; // the nearest one above, or -1
+    bool is_first;
+
+    __device__ explicit Peers(unsigned lanes)
+    {
+        next = __ffs(lanes & ~1U << lane_id()) - 1;
+        is_first = __ffs(lanes) - 1 == lane_id();
+    }
+
+    // The first of each set receives its total, in no particular order. Links double their reach in
+    // each round.
+    template <class Op, class T>
+    __device__ T fold(T value) const
+    {
+        for (int link = next; __any_sync(kAllLanes, link >= 0);) {
+            const T other =
+                shuffle_words(value, [&](auto word) { return __shfl_sync(kAllLanes, word, link); });
+            const int further = __shfl_sync(kAllLanes, link, link);
+            value = link >= 0 ? Op::combine(value, other) : value;
+            link = link >= 0 ? further : link;
+        }
+        return value;
+    }
+};
+
 // Row first + l % ROWS, reduced over the ROWS lanes around each lane l. At each level, neighbours
 // split two rows between them, so ROWS rows cost ROWS - 1 shuffles.
 template <class Op, int ROWS, class Row>

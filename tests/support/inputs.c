@@ -87,6 +87,12 @@ struct trial in_place_trial(int64_t n)
     return trial;
 }
 
+const struct shape seating_shapes[12] = {
+    {2, {200000, 7}},  {2, {5000, 230}},   {2, {250, 9000}},    {2, {20, 70000}},
+    {2, {40, 700}},    {2, {4500, 1100}},  {2, {1100, 6000}},   {3, {9000, 40, 3}},
+    {3, {33, 50, 70}}, {3, {40, 3, 9000}}, {3, {40, 300, 500}}, {4, {33, 33, 33, 33}},
+};
+
 struct trial axes_trial(enum primitive_id primitive, struct signature signature, struct shape shape,
                         uint32_t axes)
 {

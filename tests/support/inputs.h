@@ -43,6 +43,9 @@ struct shape {
     int64_t extents[LKS_MAX_RANK];
 };
 
+/* Between them, their lines need each way in which a GPU seats its threads. */
+extern const struct shape seating_shapes[12];
+
 /* The output of a reduction whose results have this shape. */
 lks_array new_results(struct signature signature, struct shape shape);
 
