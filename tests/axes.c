@@ -245,9 +245,10 @@ TEST_BOTH(broadcast_inputs, check_broadcast)
 
 static void check_interiors(enum primitive_id primitive)
 {
-    static const struct shape shapes[] = {{2, {128, 256}},  {2, {30, 1031}},   {2, {3000, 7}},
-                                          {2, {3, 9000}},   {3, {16, 32, 64}}, {3, {29, 31, 37}},
-                                          {3, {5, 300, 3}}, {3, {70, 100, 3}}};
+    static const struct shape shapes[] = {{2, {128, 256}},   {2, {30, 1031}},   {2, {3000, 7}},
+                                          {2, {3, 9000}},    {3, {16, 32, 64}}, {3, {29, 31, 37}},
+                                          {3, {5, 300, 3}},  {3, {70, 100, 3}}, {2, {2, 35001}},
+                                          {3, {2, 33001, 2}}};
     FOR_EACH(shape, shapes)
         FOR_EACH_AXES(axes, primitive, shape->rank)
             if (axes) {
