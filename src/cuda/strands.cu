@@ -10,7 +10,7 @@ namespace
 
 constexpr int kShortStrand = 32; // no axis is cut into shorter ones
 constexpr int kLongStrand = 512; // it repays all that a thread costs besides
-constexpr int kSector = 32, kCacheLine = 128;
+constexpr int kSector = 32;
 constexpr int kFewestLanes = 4, kLaneShare = 24; // of a row, and the elements that each should have
 
 // The axes of a line's strands: its own, with one of them shortened to the number of phases.
@@ -38,20 +38,18 @@ struct Cut {
 };
 
 // A row takes neighbouring lanes, or whole warps. A column takes a lane of some warps, and then
-// more lanes, as long as a band fills a sector. Long ones have a narrow band at any rate, so that
-// the last blocks end soon.
+// more lanes, as long as a band fills a sector.
 Seating seat_in_blocks(Cut &cut, int64_t wanted, int warps)
 {
-    const int64_t length = cut.extent * cut.others;
     Seating seating;
     if (cut.are_columns) {
-        const int bytes = warps * kLanes * lks_width(cut.starts.type); // that a block reads at once
-        const int64_t least = length >= kTileSize ? bytes / kCacheLine : 1;
-        seating.outer = lks_min(power_of_two_within(lks_max(wanted, least)), bytes / kSector);
+        const int most = warps * kLanes * lks_width(cut.starts.type) / kSector;
+        seating.outer = lks_min(power_of_two_within(wanted), most);
         seating.team = lks_min(seating.outer, warps);
         seating.band = seating.team * kLanes / seating.outer;
     } else {
-        const int64_t least = lks_max(kFewestLanes, lks_min(length / kLaneShare, kLanes));
+        const int64_t least =
+            lks_max(kFewestLanes, lks_min(cut.extent * cut.others / kLaneShare, kLanes));
         seating.inner = lks_min(power_of_two_within(lks_max(wanted, least)), warps * kLanes);
         seating.team = lks_divide_up(seating.inner, kLanes);
     }
@@ -91,8 +89,11 @@ Strands::Strands(const lines &in, Crew crew)
       across(in.across)
 {
     Cut cut(in);
-    const int64_t wanted =
-        lks_max(1, lks_min(crew.resident / count, lks_size(&in.along) / kShortStrand));
+    const int64_t elements = lks_size(&in.along);
+    int64_t wanted = lks_max(1, lks_min(crew.resident / count, elements / kShortStrand));
+    // Long columns that take several waves are cut too, so that the last wave is short.
+    if (cut.are_columns && elements >= kTileSize && 4 * count > 3 * crew.resident)
+        wanted = crew.warps;
     const bool fits_block = wanted <= crew.warps * (cut.are_columns ? 1 : kLanes);
     seating = fits_block || !crew.may_span_blocks ? seat_in_blocks(cut, wanted, crew.warps)
                                                   : seat_in_grid(cut, wanted, in.across);

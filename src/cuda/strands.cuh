@@ -102,19 +102,18 @@ private:
     __device__ void follow(const char *next, int64_t left, int64_t position, F f) const
     {
         const auto load = [&](W *words) {
-            const auto word = [&](int j) {
-                return __ldg(reinterpret_cast<const W *>(next + j * step));
+            const auto take = [&](int count) {
+#pragma unroll
+                for (int j = 0; j < kBatch; j++) {
+                    words[j] = j < count ? __ldg(reinterpret_cast<const W *>(next)) : 0;
+                    next += step;
+                    asm("" : "+l"(next)); // or each address costs a multiplication
+                }
             };
-            if (left >= kBatch) {
-#pragma unroll
-                for (int j = 0; j < kBatch; j++)
-                    words[j] = word(j);
-            } else if (left > 0) {
-#pragma unroll
-                for (int j = 0; j < kBatch; j++)
-                    words[j] = j < int(left) ? word(j) : 0;
-            }
-            next += kBatch * step;
+            if (left >= kBatch)
+                take(kBatch);
+            else if (left > 0)
+                take(left);
         };
         Batch<W> ahead = {{}, 0, position, phases * per_phase};
         load(ahead.words);
