@@ -58,6 +58,7 @@ test_sources = files(
   'reduce_and_scan.c',
   'reference.c',
   'refusals.c',
+  'scratch.c',
   'segments.c',
   'select.c',
   'split.c',

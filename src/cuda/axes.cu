@@ -29,16 +29,10 @@ bool are_columns(const axes_task &task)
     return lie_side_by_side(task) && task.length > 0;
 }
 
-Plan plan_for(const axes_task &task, int64_t positions)
-{
-    return plan_of(task.op, lks_type(task.in.across.type), lks_type(task.out.across.type),
-                   positions);
-}
-
 ColumnJob columns_of(const axes_task &task, bool scans)
 {
     ColumnJob job = {};
-    job.plan = plan_for(task, task.length);
+    job.plan = plan_of(task, task.length);
     job.exclusive = task.exclusive;
     job.count = task.count;
     job.length = task.length;
@@ -63,7 +57,7 @@ Layout rows_in_order(const lines &lines)
 SegmentJob rows_of(const axes_task &task, int64_t length)
 {
     SegmentJob job = {};
-    job.plan = plan_for(task, task.count * length);
+    job.plan = plan_of(task, task.count * length);
     job.exclusive = task.exclusive;
     job.size = task.count * task.length;
     job.cuts = Cuts::of_rows(task.count, length);
@@ -88,7 +82,7 @@ void lay_out(const lines &lines, Order order, Layout *sweep, Layout *starts)
 ShortLinesJob short_lines_of(const axes_task &task, bool scans)
 {
     ShortLinesJob job = {};
-    job.plan = plan_for(task, task.length);
+    job.plan = plan_of(task, task.length);
     job.order = !lie_side_by_side(task)               ? Order::kRows
                 : task.length * task.length <= kLanes ? Order::kLayers
                                                       : Order::kBands;

@@ -4,6 +4,7 @@
 // largest of keys, AND is an OR of complements, and a count is a sum of ones.
 #pragma once
 
+#include "core/backend.h"
 #include "cuda/tree.cuh"
 
 namespace lks
@@ -146,6 +147,12 @@ inline Plan plan_of(lks_op op, lks_type in_type, lks_type out_type, int64_t n)
     if (lks_is_exact(op) || op == LKS_BIT_XOR)
         return {op, lks_is_exact(op), wide};
     return {lks_is_ordering(op) ? LKS_MAX : LKS_BIT_OR, false, wide};
+}
+
+inline Plan plan_of(const axes_task &task, int64_t positions)
+{
+    return plan_of(task.op, lks_type(task.in.across.type), lks_type(task.out.across.type),
+                   positions);
 }
 
 inline Coding coding_of(lks_op op, lks_type type, Plan plan)

@@ -94,12 +94,6 @@ lks_status launch(const Queue &queue, const Strands &strands, Results results)
     return LKS_OK;
 }
 
-Plan plan_for(const axes_task &task)
-{
-    return plan_of(task.op, lks_type(task.in.across.type), lks_type(task.out.across.type),
-                   task.length);
-}
-
 Strands strands_of(const Queue &queue, const axes_task &task)
 {
     const int blocks = blocks_per_multiprocessor(lks_width(task.in.across.type));
@@ -112,7 +106,7 @@ Strands strands_of(const Queue &queue, const axes_task &task)
 // an atomic that products and wide positions lack.
 bool lks::suits_strands(const Queue &queue, const axes_task &task)
 {
-    const Plan plan = plan_for(task);
+    const Plan plan = plan_of(task, task.length);
     if (plan.on_floats || plan.op == LKS_PROD || lks_width(task.in.across.type) < 4 ||
         !Strands::are_long(task.in) || Layout(task.in.along).is_transposed())
         return false;
@@ -122,7 +116,7 @@ bool lks::suits_strands(const Queue &queue, const axes_task &task)
 
 lks_status lks::reduce_strands(const Queue &queue, const axes_task &task)
 {
-    const Plan plan = plan_for(task);
+    const Plan plan = plan_of(task, task.length);
     const Results results = {coding_of(task.op, lks_type(task.in.across.type), plan),
                              Target::of(task.out.across), nullptr};
     return with_coded_fold(plan, results.coding, [&](auto op) -> lks_status {

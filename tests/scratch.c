@@ -1,0 +1,158 @@
+/* Reduce, scan and select take no more scratch than 1% of their input, plus 4 MiB. */
+#include "support/inputs.h"
+
+#if HAVE_CUDA
+#include "support/streams.h"
+#endif
+
+#include <malloc.h>
+
+static int64_t heap_bytes(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return (int64_t)(heap.uordblks + heap.hblkhd);
+}
+
+/* A new context keeps all that its first call takes. */
+static void expect_little_scratch_as_it_lies(struct trial trial)
+{
+    trial.context = new_context(uses_gpu() ? "cuda" : "cpu");
+    ASSERT_OK(lks_context_set_threads(trial.context, 7));
+    const int64_t before = heap_bytes();
+    ASSERT_OK(run(&trial));
+    int64_t taken = heap_bytes() - before;
+#if HAVE_CUDA
+    if (uses_gpu())
+        taken = (int64_t)pool_bytes(trial.context, cudaMemPoolAttrUsedMemHigh);
+#endif
+    const int64_t input = size_of(&trial.operands[IN]) * width_of(trial.operands[IN].type);
+    cr_expect_leq(taken, input / 100 + (4 << 20), "%" PRId64 " bytes%s", taken,
+                  describe_trial(&trial));
+    lks_context_destroy(trial.context);
+}
+
+static void expect_little_scratch(struct trial trial)
+{
+    expect_little_scratch_as_it_lies(load(&trial));
+    clear_arena();
+}
+
+static void require_heap_figures(void)
+{
+    void *volatile block = malloc(8 << 20);
+    const bool counted = heap_bytes() >= 8 << 20;
+    free(block);
+    if (!counted && !uses_gpu())
+        cr_skip_test("this malloc gives no figures");
+}
+
+enum { MANY = 1 << 20 }; /* eight bytes for each would pass the limit */
+
+Test(scratch, stays_small_for_any_number_of_segments)
+{
+    require_heap_figures();
+    for (int round = 0; round < 6; round++) {
+        static const enum primitive_id primitives[] = {REDUCE_SEGMENTS, REDUCE_PARENTS,
+                                                       SCAN_SEGMENTS};
+        const enum primitive_id primitive = primitives[round % 3];
+        const lks_array cuts = new_vector(LKS_I32, MANY + (primitive != REDUCE_PARENTS));
+        for (int64_t i = 0; i < size_of(&cuts); i++)
+            set_bits(&cuts, i, round < 3 || i >= MANY / 2 ? i : 0);
+        const lks_op op = round < 3 || primitive == SCAN_SEGMENTS ? LKS_SUM : LKS_SUM_EXACT;
+        expect_little_scratch((struct trial){
+            primitive, op, primitive == SCAN_SEGMENTS ? LKS_INCLUSIVE : 0,
+            .operands = {new_vector(LKS_F32, MANY), cuts, new_vector(LKS_F64, MANY)}});
+    }
+}
+
+Test(scratch, stays_small_for_any_shape_and_strides)
+{
+    static const struct shape shapes[] = {
+        {2, {2, MANY / 2}}, {2, {MANY / 2, 2}}, {2, {64, MANY / 64}}, {2, {1024, 1024}}};
+    static const lks_op ops[] = {LKS_SUM, LKS_SUM_EXACT, LKS_ARGMAX};
+    require_heap_figures();
+    FOR_EACH(shape, shapes)
+        for (uint32_t axes = 1; axes <= 3; axes++) {
+            FOR_EACH(op, ops) {
+                const lks_array in =
+                    new_array(LKS_F64, 2, shape->extents, shape->extents[1] > 2 ? INTERIOR : DENSE);
+                const lks_array out =
+                    new_vector(*op == LKS_ARGMAX ? LKS_I64 : LKS_F64, size_along(&in, ~axes));
+                expect_little_scratch(
+                    (struct trial){REDUCE_AXES, *op, .axes = axes, .operands = {in, [OUT] = out}});
+            }
+            const lks_array in = new_array(LKS_F64, 2, shape->extents, COLUMN_MAJOR);
+            expect_little_scratch((struct trial){axes == 3 ? SCAN : SCAN_AXIS, LKS_SUM,
+                                                 LKS_INCLUSIVE, .axis = (int)axes - 1,
+                                                 .operands = {in, [OUT] = in}});
+        }
+}
+
+/* On a GPU, what tiles pass to each other is as large for bytes as for floats. */
+Test(scratch, stays_small_for_columns_of_bytes)
+{
+    require_gpu_backend();
+    enum { ROWS = 4096, COLUMNS = 32768 };
+    const lks_array in = new_array(LKS_U8, 2, (int64_t[]){ROWS, COLUMNS}, DENSE);
+    expect_little_scratch((struct trial){REDUCE_AXES, LKS_SUM, .axes = 1,
+                                         .operands = {in, [OUT] = new_vector(LKS_U64, COLUMNS)}});
+}
+
+static void *new_native(int64_t bytes)
+{
+    void *data;
+    ASSERT_OK(lks_alloc(NULL, bytes, &data));
+    return data;
+}
+
+/* The inputs are so large that the 4 MiB hide no more than 0.1% of them, or 0.4% in a scan. */
+Test(scratch, stays_small_for_billions_of_bytes)
+{
+    require_heavy();
+    require_gpu_backend();
+    const int64_t side = 1 << 16, n = side * side, scanned = n / 4;
+    char *bytes = new_native(n);
+    void *results = new_native(8 * scanned);
+    const lks_array offsets = lks_vector(new_native(16), LKS_I64, 2);
+    const lks_array square = lks_matrix(bytes, LKS_U8, side, side);
+    for (uint32_t axes = 1; axes <= 3; axes++)
+        for (int round = 0; round < 4; round++) {
+            const lks_array in = round % 2 ? lks_transpose(square, 0, 1) : square;
+            const lks_array out = lks_vector(results, LKS_I64, axes == 3 ? 1 : side);
+            expect_little_scratch_as_it_lies(
+                (struct trial){REDUCE_AXES, round < 2 ? LKS_SUM : LKS_ARGMAX, .axes = axes,
+                               .operands = {in, [OUT] = out}});
+        }
+
+    ASSERT_OK(lks_copy(NULL, LKS_VECTOR(((int64_t[]){0, n}), 2), offsets));
+    expect_little_scratch_as_it_lies((struct trial){
+        REDUCE_SEGMENTS, LKS_ARGMAX,
+        .operands = {lks_vector(bytes, LKS_U8, n), offsets, lks_vector(results, LKS_I64, 1)}});
+
+    const lks_array out = lks_vector(results, LKS_U64, scanned);
+    ASSERT_OK(lks_copy(NULL, LKS_VECTOR(((int64_t[]){0, scanned}), 2), offsets));
+    expect_little_scratch_as_it_lies(
+        (struct trial){SCAN_SEGMENTS, LKS_SUM, LKS_INCLUSIVE,
+                       .operands = {lks_vector(bytes, LKS_U8, scanned), offsets, out}});
+    for (int64_t columns = 4; columns <= side; columns *= 4)
+        for (int axis = 0; axis < 2; axis++)
+            expect_little_scratch_as_it_lies((struct trial){
+                SCAN_AXIS, LKS_SUM, LKS_INCLUSIVE, .axis = axis,
+                .operands = {lks_matrix(bytes, LKS_U8, scanned / columns, columns), [OUT] = out}});
+    ASSERT_OK(lks_free(NULL, bytes));
+    ASSERT_OK(lks_free(NULL, results));
+    ASSERT_OK(lks_free(NULL, offsets.data));
+}
+
+Test(scratch, stays_small_for_dot_and_select)
+{
+    require_heap_figures();
+    for (int round = 0; round < 4; round++) {
+        const lks_array in = new_array(LKS_F64, 2, (int64_t[]){1000, MANY / 1000}, COLUMN_MAJOR);
+        const lks_array out = new_vector(round == 3 ? LKS_I64 : LKS_F64, round < 2 ? 1 : MANY);
+        const enum primitive_id primitive = round < 2 ? DOT : round == 2 ? SELECT : NONZERO;
+        expect_little_scratch(
+            (struct trial){primitive, round < 2 ? LKS_SUM + round : 0,
+                           .operands = {in, primitive == NONZERO ? LKS_NONE : in, out}});
+    }
+}
