@@ -46,8 +46,8 @@ static bool find_largest(const problem *p)
 #if CUB_VERSION >= 200800
     bytes -= sizeof(T); // the largest value, which is not asked for, goes behind the scratch
     T *largest = reinterpret_cast<T *>(static_cast<char *>(p->scratch) + bytes);
-    return done(
-        cub::DeviceReduce::ArgMax(p->scratch, bytes, in, largest, data<int64_t>(p, OUT), n));
+    return is(p, ARGMAX) && done(cub::DeviceReduce::ArgMax(p->scratch, bytes, in, largest,
+                                                           data<int64_t>(p, OUT), n));
 #else
     return false;
 #endif
