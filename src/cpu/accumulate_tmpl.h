@@ -4,7 +4,7 @@
 
 #include "cpu/tree_tmpl.h"
 
-enum { ACCUMULATORS = 4, STEP = ACCUMULATORS * LANES };
+enum { ACCUMULATORS = 4, STEP = ACCUMULATORS * LANES, LONG_BYTES = 4096 };
 
 /* How many elements in front of a row's first may be read. */
 LKS_INLINE int64_t room_before(const struct fold_tile *tile, struct range row)
@@ -37,8 +37,10 @@ LKS_INLINE elem accumulate(lks_op op, const input *in, int64_t n, int64_t room)
         UNROLL
         for (int j = 0; j < ACCUMULATORS; j++)
             totals[j] = splat(identity(op));
+        const bool hints = n * sizeof(input) < LONG_BYTES || !lks_hardware_prefetches_best();
         for (; i + STEP <= n; i += STEP) {
-            lks_prefetch(in + i, PREFETCH_BYTES, STEP * sizeof(input));
+            if (hints)
+                lks_prefetch(in + i, PREFETCH_BYTES, STEP * sizeof(input));
             UNROLL
             for (int64_t j = 0; j < ACCUMULATORS; j++)
                 totals[j] = combine_vectors(op, totals[j], load_input(in + i + j * LANES));

@@ -25,11 +25,12 @@ struct extras {
 LKS_INLINE void read_in_turn(lks_op op, const input *in, int64_t tiles, bool uncached, elem *totals)
 {
     vector left[TILE_VECTORS];
+    const bool hints = !lks_hardware_prefetches_best();
 #pragma GCC unroll 1
     for (int64_t j = 0; j < tiles; j++) {
-        if (uncached)
+        if (hints && uncached)
             lks_prefetch_in_streams(in + j * TILE, TILE * sizeof(input));
-        else
+        else if (hints)
             lks_prefetch(in + j * TILE, PREFETCH_BYTES, TILE * sizeof(input));
         store(totals + j * LANES, tile_up(op, in + j * TILE, left));
     }
@@ -49,25 +50,25 @@ LKS_INLINE void read_products(const input *in, const elem *factors, int64_t tile
     }
 }
 
-/* Writes one for each TILE_VECTORS tiles. Reading in several places at once keeps more of the
- * processor's own prefetches in flight, and those are the fastest. */
-LKS_INLINE void read_in_streams(lks_op op, const input *in, int64_t tiles, elem *notes,
+/* Writes one for each TILE_VECTORS tiles. Reading in several places at once keeps more of most
+ * processors' own prefetches in flight, and those are the fastest. */
+LKS_INLINE void read_in_streams(lks_op op, const input *in, int64_t tiles, int streams, elem *notes,
                                 elem *totals)
 {
     _Alignas(vector) elem own[STREAMS * TILE];
     vector left[TILE_VECTORS];
-    const int64_t length = tiles / STREAMS, pitch = notes ? length * LANES : TILE;
+    const int64_t length = tiles / streams, pitch = notes ? length * LANES : TILE;
     for (int64_t first = 0; first < length; first += TILE_VECTORS) {
         elem *lower = notes ? notes + first * LANES : own;
 #pragma GCC unroll 1
         for (int64_t j = 0; j < TILE_VECTORS; j++) {
             UNROLL
-            for (int64_t s = 0; s < STREAMS; s++)
+            for (int64_t s = 0; s < streams; s++)
                 store(lower + s * pitch + j * LANES,
                       tile_up(op, in + (s * length + first + j) * TILE, left));
         }
 #pragma GCC unroll 1
-        for (int64_t s = 0; s < STREAMS; s++)
+        for (int64_t s = 0; s < streams; s++)
             store(totals + (s * length + first) / TILE_VECTORS * LANES,
                   totals_up(op, lower + s * pitch, left));
     }
@@ -83,7 +84,10 @@ LKS_INLINE elem tiles_total(lks_op op, const input *in, int64_t tiles, struct ex
     if (op == LKS_SUM && extras.factors) {
         read_products(in, extras.factors, tiles, totals);
     } else if (tiles > MOST_TOTALS) {
-        read_in_streams(op, in, tiles, extras.notes, totals);
+        if (lks_hardware_prefetches_best())
+            read_in_streams(op, in, tiles, 1, extras.notes, totals);
+        else
+            read_in_streams(op, in, tiles, STREAMS, extras.notes, totals);
         vectors /= TILE_VECTORS;
     } else {
         level = extras.notes ? extras.notes : totals;

@@ -165,7 +165,8 @@ LKS_INLINE void add_rows(const elem *in, int rows, int64_t stride, int64_t vecto
             UNROLL
             for (int r = 0; r < ROWS_AT_ONCE; r++)
                 if (r < rows)
-                    lks_prefetch_far(in, (int64_t)((uint64_t)stride * (r + rows) * sizeof(elem)));
+                    lks_prefetch_far(in, (int64_t)((uint64_t)stride * (r + rows) * sizeof(elem)),
+                                     1);
         }
     }
 }

@@ -125,7 +125,7 @@ static void multiply_strips(const elem *a, const elem *b, int64_t depth, bool re
         tile[i] = resume ? load(sums + i * LANES) : splat(0);
     lks_prefetch(sums, TILE * sizeof(elem), TILE * sizeof(elem)); /* the next tile's */
     for (int64_t k = 0; k < depth; k++, a += TILE_ROWS, b += TILE_COLUMNS) {
-        lks_prefetch_far(a, depth * TILE_ROWS * (int64_t)sizeof(elem)); /* the next strip */
+        lks_prefetch_far(a, depth * TILE_ROWS * (int64_t)sizeof(elem), 1); /* the next strip */
         UNROLL
         for (int64_t i = 0; i < TILE / LANES; i++)
             tile[i] = fused_vectors(splat(a[i / ROW_VECTORS]), load(b + i % ROW_VECTORS * LANES),

@@ -9,6 +9,12 @@
 #include <emmintrin.h>
 #endif
 
+#ifdef __AVX__
+#define STREAM_INSTRUCTION "vmovntdq"
+#else
+#define STREAM_INSTRUCTION "movntdq"
+#endif
+
 enum {
     PREFETCH_BYTES = 2048,   /* how far a loop over an array looks ahead */
     STREAM_ALIGNMENT = 16,   /* no more than malloc gives */
@@ -28,6 +34,17 @@ LKS_INLINE void lks_prefetch(const void *base, int64_t offset, int64_t bytes)
         __builtin_prefetch(lks_beyond(base, offset + i));
 }
 
+/* Whether a long loop that does little but read is best off with one stream and no hints. On AMD's
+ * processors with AVX-512, more of either takes up to a third from the bandwidth. */
+LKS_INLINE bool lks_hardware_prefetches_best(void)
+{
+#ifdef __AVX512F__
+    return __builtin_cpu_is("amd");
+#else
+    return false;
+#endif
+}
+
 /* For a loop that reads a long array in order, and names each piece once. It asks for as many bytes
  * of the next window, and takes turns among the window's quarters: memory serves several streams
  * faster than one. */
@@ -43,18 +60,22 @@ LKS_INLINE void lks_prefetch_in_streams(const void *reading, int64_t bytes)
     }
 }
 
-/* Asks for one line, and only as far as the second-level cache. */
-LKS_INLINE void lks_prefetch_far(const void *base, int64_t offset)
+/* lks_prefetch() only as far as the second-level cache. */
+LKS_INLINE void lks_prefetch_far(const void *base, int64_t offset, int64_t bytes)
 {
-    __builtin_prefetch(lks_beyond(base, offset), 0, 2);
+    for (int64_t i = 0; i < bytes; i += CACHE_LINE)
+        __builtin_prefetch(lks_beyond(base, offset + i), 0, 2);
 }
 
-/* `to` and `bytes` are multiples of STREAM_ALIGNMENT. */
+/* `to` and `bytes` are multiples of STREAM_ALIGNMENT. The stores are volatile to keep their order:
+ * a compiler that shuffles them leaves more lines half written than the processor can hold. */
 LKS_INLINE void lks_stream(void *to, const void *from, size_t bytes)
 {
 #ifdef __SSE2__
     for (size_t i = 0; i < bytes / sizeof(__m128i); i++)
-        _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)from + i));
+        __asm__ volatile(STREAM_INSTRUCTION " %1, %0"
+                         : "=m"(((__m128i *)to)[i])
+                         : "x"(_mm_loadu_si128((const __m128i *)from + i)));
 #else
     memcpy(to, from, bytes);
 #endif

@@ -3,7 +3,10 @@
 #include "cpu/bulk_tmpl.h"
 #include "cpu/columns_tmpl.h"
 
-enum { SHORT_LEVELS = 4 }; /* the blocks of a short segment have fewer than 2^this elements */
+enum {
+    SHORT_LEVELS = 4, /* the blocks of a short segment have fewer than 2^this elements */
+    CHEAP_LEVELS = BULK_LEVELS < 7 ? BULK_LEVELS : 7, /* and so have the cheap blocks */
+};
 
 /* The total of 2^levels < LANES elements. */
 LKS_INLINE elem scalars_total(lks_op op, const input *in, int levels)
@@ -53,17 +56,18 @@ LKS_INLINE elem block_total(lks_op op, const input *in, int level)
 }
 
 /* Folds onto `value` the blocks of in[0..n) that are smaller than 2^levels <= BULK. Where lengths
- * are erratic a branch costs more than a block, so an absent block is read from `neutral`. */
+ * are erratic a branch costs more than a cheap block, so an absent one is read from `neutral`. */
 LKS_INLINE elem fold_rest(lks_op op, elem value, const input *in, int64_t n, int levels,
                           const input *neutral)
 {
     UNROLL
     for (int level = BULK_LEVELS - 1; level >= 0; level--) {
         const int64_t size = (int64_t)1 << level;
-        if (level >= levels || !(neutral || (n & size)))
+        const bool always = neutral && level < CHEAP_LEVELS;
+        if (level >= levels || !(always || (n & size)))
             continue;
         const input *block = in + (n & -2 * size);
-        if (neutral) {
+        if (always) {
             __asm__("" : "+r"(block)); /* or the compiler brings the branch back */
             block = n & size ? block : neutral;
         }
@@ -97,14 +101,14 @@ LKS_INLINE void reduce_segments(lks_op op, const struct fold_tile *tile, int lev
     const input *all = tile->in;
     const int64_t *offsets = tile->offsets, lines = tile->lines;
     elem *results = tile->results;
-    input neutral[BULK / 2];
-    for (int i = 0; i < 1 << (levels - 1); i++)
+    input neutral[1 << (CHEAP_LEVELS - 1)];
+    for (int i = 0; i < 1 << (lks_min(levels, CHEAP_LEVELS) - 1); i++)
         neutral[i] = (input)identity(op);
     for (int64_t line = 0; line < lines; line++) {
         const input *in = all + offsets[line];
         const int64_t n = offsets[line + 1] - offsets[line];
         lks_prefetch(levels < BULK_LEVELS ? in : in + (n & -BULK), PREFETCH_BYTES,
-                     levels < BULK_LEVELS ? 1 : BULK * sizeof(input));
+                     levels < BULK_LEVELS ? 1 : sizeof(input) << CHEAP_LEVELS);
         elem value = from_bits(to_bits(identity(op)) * (n > 0) | to_bits(empty_value(op)));
         if (__builtin_expect(n >> levels, 0)) {
             if (levels < BULK_LEVELS) {

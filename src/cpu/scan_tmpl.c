@@ -108,7 +108,7 @@ LKS_INLINE void sweep_down(lks_op op, const struct row *row, struct range batch,
     const bool has_nans = op == LKS_PROD || !__builtin_isfinite((double)row->counter->value);
     for (int64_t i = batch.begin; i < batch.end; i += TILE, bounds += LANES) {
         vector left[TILE_VECTORS], leaves[TILE_VECTORS];
-        lks_prefetch(row->in + i, ahead, TILE * sizeof(input));
+        lks_prefetch_far(row->in + i, ahead, TILE * sizeof(input));
         tile_up(op, row->in + i, left);
         tile_down(op, left, bounds, exclusive, leaves);
         if (__builtin_expect(has_nans, false)) {
