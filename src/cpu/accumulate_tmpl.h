@@ -31,16 +31,17 @@ LKS_INLINE elem accumulate(lks_op op, const input *in, int64_t n, int64_t room)
         return total;
     }
     vector total = load_last(in, n, identity(op));
+    const int64_t ahead = lks_lookahead();
     int64_t i = 0;
     if (n >= STEP) {
         vector totals[ACCUMULATORS];
         UNROLL
         for (int j = 0; j < ACCUMULATORS; j++)
             totals[j] = splat(identity(op));
-        const bool hints = n * sizeof(input) < LONG_BYTES || !lks_hardware_prefetches_best();
+        const bool hints = n * sizeof(input) < LONG_BYTES || lks_hints_help();
         for (; i + STEP <= n; i += STEP) {
             if (hints)
-                lks_prefetch(in + i, PREFETCH_BYTES, STEP * sizeof(input));
+                lks_prefetch(in + i, ahead, STEP * sizeof(input));
             UNROLL
             for (int64_t j = 0; j < ACCUMULATORS; j++)
                 totals[j] = combine_vectors(op, totals[j], load_input(in + i + j * LANES));
@@ -49,7 +50,7 @@ LKS_INLINE elem accumulate(lks_op op, const input *in, int64_t n, int64_t room)
         for (int j = 0; j < ACCUMULATORS; j++)
             total = combine_vectors(op, total, totals[j]);
     }
-    lks_prefetch(in + i, PREFETCH_BYTES, STEP * sizeof(input));
+    lks_prefetch(in + i, ahead, STEP * sizeof(input));
     for (; i + LANES <= n; i += LANES)
         total = combine_vectors(op, total, load_input(in + i));
     return lanes_total(op, total);

@@ -25,13 +25,14 @@ struct extras {
 LKS_INLINE void read_in_turn(lks_op op, const input *in, int64_t tiles, bool uncached, elem *totals)
 {
     vector left[TILE_VECTORS];
-    const bool hints = !lks_hardware_prefetches_best();
+    const bool hints = lks_hints_help(), in_streams = uncached && !lks_one_stream_is_best();
+    const int64_t ahead = lks_lookahead();
 #pragma GCC unroll 1
     for (int64_t j = 0; j < tiles; j++) {
-        if (hints && uncached)
+        if (in_streams)
             lks_prefetch_in_streams(in + j * TILE, TILE * sizeof(input));
         else if (hints)
-            lks_prefetch(in + j * TILE, PREFETCH_BYTES, TILE * sizeof(input));
+            lks_prefetch(in + j * TILE, ahead, TILE * sizeof(input));
         store(totals + j * LANES, tile_up(op, in + j * TILE, left));
     }
 }
@@ -84,7 +85,7 @@ LKS_INLINE elem tiles_total(lks_op op, const input *in, int64_t tiles, struct ex
     if (op == LKS_SUM && extras.factors) {
         read_products(in, extras.factors, tiles, totals);
     } else if (tiles > MOST_TOTALS) {
-        if (lks_hardware_prefetches_best())
+        if (lks_one_stream_is_best())
             read_in_streams(op, in, tiles, 1, extras.notes, totals);
         else
             read_in_streams(op, in, tiles, STREAMS, extras.notes, totals);

@@ -34,15 +34,31 @@ LKS_INLINE void lks_prefetch(const void *base, int64_t offset, int64_t bytes)
         __builtin_prefetch(lks_beyond(base, offset + i));
 }
 
-/* Whether a long loop that does little but read is best off with one stream and no hints. On AMD's
- * processors with AVX-512, more of either takes up to a third from the bandwidth. */
-LKS_INLINE bool lks_hardware_prefetches_best(void)
+/* Whether a long loop that does little but read is best off with one stream. On AMD's processors
+ * with AVX-512, several take up to a third from the bandwidth. */
+LKS_INLINE bool lks_one_stream_is_best(void)
 {
 #ifdef __AVX512F__
     return __builtin_cpu_is("amd");
 #else
     return false;
 #endif
+}
+
+/* Whether such a loop gains from prefetches. On Zen 4 it loses. */
+LKS_INLINE bool lks_hints_help(void)
+{
+#if defined __AVX512F__ && (__GNUC__ >= 11 || __clang_major__ >= 12)
+    return !__builtin_cpu_is("amdfam19h");
+#else
+    return !lks_one_stream_is_best();
+#endif
+}
+
+/* How far ahead it asks. A lone stream must keep more lines in flight. */
+LKS_INLINE int64_t lks_lookahead(void)
+{
+    return lks_one_stream_is_best() && lks_hints_help() ? 2 * PREFETCH_BYTES : PREFETCH_BYTES;
 }
 
 /* For a loop that reads a long array in order, and names each piece once. It asks for as many bytes

@@ -100,6 +100,8 @@ LKS_INLINE void reduce_segments(lks_op op, const struct fold_tile *tile, int lev
 {
     const input *all = tile->in;
     const int64_t *offsets = tile->offsets, lines = tile->lines;
+    const int64_t ahead = lks_lookahead();
+    const bool hints = lks_hints_help();
     elem *results = tile->results;
     input neutral[1 << (CHEAP_LEVELS - 1)];
     for (int i = 0; i < 1 << (lks_min(levels, CHEAP_LEVELS) - 1); i++)
@@ -107,8 +109,12 @@ LKS_INLINE void reduce_segments(lks_op op, const struct fold_tile *tile, int lev
     for (int64_t line = 0; line < lines; line++) {
         const input *in = all + offsets[line];
         const int64_t n = offsets[line + 1] - offsets[line];
-        lks_prefetch(levels < BULK_LEVELS ? in : in + (n & -BULK), PREFETCH_BYTES,
-                     levels < BULK_LEVELS ? 1 : sizeof(input) << CHEAP_LEVELS);
+        if (levels < BULK_LEVELS)
+            lks_prefetch(in, ahead, 1);
+        else if (hints)
+            lks_prefetch(in + (n & -BULK), ahead, BULK * sizeof(input));
+        else
+            lks_prefetch(in + (n & -BULK), ahead, sizeof(input) << CHEAP_LEVELS);
         elem value = from_bits(to_bits(identity(op)) * (n > 0) | to_bits(empty_value(op)));
         if (__builtin_expect(n >> levels, 0)) {
             if (levels < BULK_LEVELS) {
@@ -143,7 +149,7 @@ LKS_INLINE void reduce_rows(lks_op op, const struct fold_tile *given)
             value = accumulate(op, in, n, room_before(&tile, row));
         if (order_matters(op)) {
             for (int64_t i = n - n % BULK; i < n; i += CACHE_LINE / sizeof(input))
-                lks_prefetch(in + i, PREFETCH_BYTES, 1);
+                lks_prefetch(in + i, lks_lookahead(), 1);
             value = fold_rest(op, value, in, n, BULK_LEVELS, NULL);
         }
         if (tile.results)
