@@ -116,17 +116,27 @@ LKS_API lks_status lks_select(lks_context *context, lks_array in, lks_array mask
  * entries. */
 LKS_API lks_status lks_gather(lks_context *context, lks_array in, lks_array indices, lks_array out);
 
-/* Counts how often each v in [0, m) occurs among the integers of `in`; others are left out.
- * `out` is a vector of m >= 1 LKS_I64 counts, and is overwritten. `weights` must be LKS_NONE. */
+/* Puts each integer v of `in` in bin v, and leaves out what is not in [0, m). `out` is overwritten,
+ * and its first extent is m, from 1 to INT32_MAX.
+ *
+ * With `weights` LKS_NONE, `out` is a vector of LKS_I64 counts. Else `weights` has an element for
+ * each of `in`, and a bin holds the LKS_SUM_EXACT of its samples' weights, in a type that this
+ * operator allows: a scatter-add whose bits do not depend on the order. For float weights, `out`
+ * may instead be LKS_I64 of shape (m, LKS_PARTIAL_WORDS), and receives each bin's partial. */
 LKS_API lks_status lks_bincount(lks_context *context, lks_array in, lks_array weights,
                                 lks_array out);
 
-/* Counts the samples of `in`, compared as doubles, in m even bins from `lo` to `hi`. A bin holds
+/* Puts the samples of `in`, compared as doubles, in m even bins from `lo` to `hi`. A bin holds
  * its lower edge, and the last one `hi` too. NaN and samples outside are left out. The edges are
  * those of numpy.linspace, and must be finite and rise strictly. `out` and `weights` are as in
  * lks_bincount. */
 LKS_API lks_status lks_histogram(lks_context *context, lks_array in, lks_array weights, double lo,
                                  double hi, lks_array out);
+
+/* Likewise, between m + 1 `edges` of any type. They may be infinite, and must rise strictly as
+ * doubles, else the result is LKS_ERROR_DATA. */
+LKS_API lks_status lks_histogram_edges(lks_context *context, lks_array in, lks_array weights,
+                                       lks_array edges, lks_array out);
 
 /* Orders the n integer `keys` by the digit (key >> first_bit) & ((1 << bits) - 1), keeping the
  * input order among equal digits. The digit lies inside the key, and 0 <= bits <= 16.

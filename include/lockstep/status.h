@@ -15,7 +15,7 @@ extern "C" {
 typedef enum {
     LKS_OK = 0,
     LKS_ERROR_ARGUMENT = 1,    /* refused before anything was written */
-    LKS_ERROR_DATA = 2,        /* bad offsets, parents or indices; the outputs are undefined */
+    LKS_ERROR_DATA = 2,        /* bad offsets, parents, indices or edges; outputs are undefined */
     LKS_ERROR_UNAVAILABLE = 3, /* backend not built, no driver, no device, no such instructions */
     LKS_ERROR_MEMORY = 4,      /* host or device memory ran out; nothing was written */
     LKS_ERROR_DEVICE = 5,      /* CUDA reported a fault; the outputs are undefined */

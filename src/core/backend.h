@@ -5,12 +5,14 @@
  * any other array. n may be 0, and the pointer to no elements is then arbitrary. A kernel takes all
  * its scratch before it writes an output, so running out of memory loses nothing.
  *
- * Only offsets, parents and indices are not trusted. A kernel checks each before it acts on it, and
- * reports some bad one: on the host by its status, and on a GPU through `take_fault`. */
+ * Only offsets, parents, indices and edges are not trusted. A kernel stays within its arrays
+ * whatever they hold, and reports some bad one: on the host by its status, and on a GPU through
+ * `take_fault`. */
 #ifndef LKS_CORE_BACKEND_H
 #define LKS_CORE_BACKEND_H
 
 #include "core/bins.h"
+#include "core/edges.h"
 #include "core/fault.h"
 #include "core/types.h"
 
@@ -105,12 +107,15 @@ struct gather_task {
     void *out;
 };
 
+/* With neither `even` nor `edges`, it is a bincount, whose type is an integer. Float weights and
+ * an out_type of LKS_I64 give partials. */
 struct histogram_task {
-    lks_type type;
-    int64_t n, bins;              /* bins >= 1 */
-    const struct even_bins *even; /* NULL in a bincount, whose type is an integer */
-    const void *in;
-    int64_t *counts; /* overwritten */
+    lks_type type, weight_type, out_type; /* weight_type is 0 without weights */
+    int64_t n, bins;                      /* 1 <= bins <= INT32_MAX */
+    const struct even_bins *even;
+    struct edges edges;
+    const void *in, *weights;
+    void *out; /* overwritten */
 };
 
 /* Each output may be NULL. With values NULL, values_out receives positions. */

@@ -18,6 +18,13 @@
 #define LKS_INLINE static inline __attribute__((always_inline))
 #endif
 
+/* Keeps nvcc from unrolling a long loop that is seldom run. */
+#ifdef __CUDA_ARCH__
+#define LKS_ROLLED _Pragma("unroll 1")
+#else
+#define LKS_ROLLED
+#endif
+
 #ifdef __cplusplus
 #define LKS_BEGIN_C extern "C" {
 #define LKS_END_C }
@@ -46,6 +53,30 @@ LKS_INLINE int lks_leading_zeros(uint64_t x)
 #else
     return __builtin_clzll(x);
 #endif
+}
+
+/* Of an x that is not 0. */
+LKS_INLINE int lks_trailing_zeros(uint64_t x)
+{
+#ifdef __CUDA_ARCH__
+    return __ffsll((long long)x) - 1;
+#else
+    return __builtin_ctzll(x);
+#endif
+}
+
+LKS_INLINE uint64_t lks_bits_of(double x)
+{
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+LKS_INLINE double lks_double_of(uint64_t bits)
+{
+    double x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
 }
 
 /* a / b rounded up, for a >= 0 and b > 0. */

@@ -117,12 +117,34 @@ LKS_INLINE struct exact_head lks_exact_head(const int64_t *words, int64_t stride
     return head;
 }
 
-/* A sum whose counts of what is not finite need not follow its digits. */
+/* A sum whose counts of what is not finite need not follow its digits. Each digit counts units that
+ * are 2^shift times those of a partial's. */
 struct exact_sum {
     const int64_t *digits, *specials;
     int64_t stride;
-    int first, last;
+    int first, last, shift;
 };
+
+/* Writes the sum as a partial, to words that are not its own. */
+LKS_INLINE void lks_exact_write_partial(const struct exact_sum *sum, int64_t *words)
+{
+    const int places = sum->shift >> 5, bits = sum->shift & 31;
+    int64_t carry = 0;
+    uint64_t spill = 0;
+    LKS_ROLLED
+    for (int i = 0; i < LKS_DIGITS; i++) {
+        const int own = i - places;
+        const int64_t word =
+            own >= sum->first && own <= sum->last ? sum->digits[own * sum->stride] : 0;
+        const bool top = i == LKS_DIGITS - 1;
+        const uint64_t digit = top ? (uint64_t)(word + carry) : lks_next_digit(word, &carry);
+        const uint64_t shifted = digit << bits | spill;
+        words[i] = (int64_t)(top ? shifted : (uint32_t)shifted);
+        spill = shifted >> 32;
+    }
+    for (int i = 0; i < LKS_PARTIAL_WORDS - LKS_DIGITS; i++)
+        words[LKS_DIGITS + i] = i < LKS_SPECIALS ? sum->specials[i * sum->stride] : 0;
+}
 
 /* The bits of the F32 or F64 that is nearest to the sum, with ties to even. */
 LKS_INLINE uint64_t lks_exact_round_sum(const struct exact_sum *sum, lks_type type)
@@ -138,8 +160,8 @@ LKS_INLINE uint64_t lks_exact_round_sum(const struct exact_sum *sum, lks_type ty
         return minus ? sign | infinity : infinity;
 
     const struct exact_head head = lks_exact_head(sum->digits, sum->stride, sum->first, sum->last);
-    const int exponent = head.exponent > lowest ? head.exponent : lowest;
-    const int dropped = 63 - fraction + exponent - head.exponent;
+    const int leading = head.exponent + sum->shift, exponent = leading > lowest ? leading : lowest;
+    const int dropped = 63 - fraction + exponent - leading;
     uint64_t bits = 0;
     if (head.bits != 0 && dropped <= 64) {
         /* The leading bit, and a carry out of the mantissa, each raise the exponent's field. */
@@ -153,7 +175,7 @@ LKS_INLINE uint64_t lks_exact_round_sum(const struct exact_sum *sum, lks_type ty
 LKS_INLINE uint64_t lks_exact_round(const int64_t *words, int64_t stride, int first, int last,
                                     lks_type type)
 {
-    const struct exact_sum sum = {words, words + LKS_DIGITS * stride, stride, first, last};
+    const struct exact_sum sum = {words, words + LKS_DIGITS * stride, stride, first, last, 0};
     return lks_exact_round_sum(&sum, type);
 }
 

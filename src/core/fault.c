@@ -18,6 +18,12 @@ lks_status lks_report_fault(const struct data_fault *fault)
 {
     if (fault->kind == NO_FAULT)
         return LKS_OK;
+    if (fault->kind == EDGE_FALLS)
+        return LKS_FAIL(LKS_ERROR_DATA,
+                        "edges[%" PRId64 "] is %.17g, which does not rise from the %.17g in front "
+                        "of it",
+                        fault->at, lks_double_of((uint64_t)fault->value),
+                        lks_double_of((uint64_t)fault->bound));
     const bool negative = fault->value < 0 && fault->type != LKS_U64;
     return LKS_FAIL(LKS_ERROR_DATA, "%s[%" PRId64 "] is %s%" PRIu64 ", %s%" PRId64 "%s",
                     wording[fault->kind].name, fault->at, negative ? "-" : "",

@@ -1,4 +1,4 @@
-/* Bad offsets, parents and indices, which only a kernel can find. */
+/* Bad offsets, parents, indices and edges, which only a kernel can find. */
 #ifndef LKS_CORE_FAULT_H
 #define LKS_CORE_FAULT_H
 
@@ -11,6 +11,7 @@ enum fault_kind {
     PARENT_OUTSIDE, /* `bound` is the number of segments */
     PARENT_FALLS,   /* `bound` is the parent in front of it */
     INDEX_OUTSIDE,  /* `bound` is the first extent */
+    EDGE_FALLS,     /* `bound` is the edge in front of it; both are the bits of doubles */
 };
 
 /* A vector of 32- or 64-bit integers: offsets, parents or indices. */

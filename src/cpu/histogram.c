@@ -112,7 +112,7 @@ static void merge_part(void *data, int part, int parts)
     const struct histogram_job *job = data;
     const struct range share = lks_share(job->task->bins, part, parts);
     for (int64_t bin = share.begin; bin < share.end; bin++)
-        job->task->counts[bin] += total_of(job, bin);
+        ((int64_t *)job->task->out)[bin] += total_of(job, bin);
 }
 
 static void merge_values(const struct histogram_job *job)
@@ -124,7 +124,7 @@ static void merge_values(const struct histogram_job *job)
     job->kernel(job->task, values, BYTE_VALUES, bins);
     for (int value = 0; value < BYTE_VALUES; value++)
         if (bins[value] < job->task->bins)
-            job->task->counts[bins[value]] += total_of(job, value);
+            ((int64_t *)job->task->out)[bins[value]] += total_of(job, value);
 }
 
 static void count_directly(const struct histogram_job *job)
@@ -136,7 +136,7 @@ static void count_directly(const struct histogram_job *job)
         job->kernel(task, job->in + i * lks_width(task->type), n, bins);
         for (int64_t j = 0; j < n; j++)
             if (bins[j] < task->bins)
-                task->counts[bins[j]]++;
+                ((int64_t *)task->out)[bins[j]]++;
     }
 }
 
@@ -144,7 +144,7 @@ static void clear_part(void *data, int part, int parts)
 {
     const struct histogram_task *task = ((const struct histogram_job *)data)->task;
     const struct range share = lks_share(task->bins, part, parts);
-    memset(task->counts + share.begin, 0, (size_t)(share.end - share.begin) * sizeof(int64_t));
+    memset(((int64_t *)task->out) + share.begin, 0, (size_t)(share.end - share.begin) * sizeof(int64_t));
 }
 
 lks_status lks_cpu_histogram(struct engine *engine, const struct histogram_task *task)

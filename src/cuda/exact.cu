@@ -91,7 +91,7 @@ __global__ __launch_bounds__(kLanes) void finish_totals(const __grid_constant__ 
         if (words[i] != 0)
             digits.include(i, i);
     if (position >= 0)
-        write_sum({words, words + LKS_DIGITS, 1, digits.first, digits.last}, totals.type,
+        write_sum({words, words + LKS_DIGITS, 1, digits.first, digits.last, 0}, totals.type,
                   totals.result_of(position));
 }
 

@@ -23,17 +23,10 @@ struct Digits {
 // What becomes of a finished sum: a float of `type`, or with LKS_I64 a partial.
 __device__ inline void write_sum(const exact_sum &sum, lks_type type, char *out)
 {
-    if (type != LKS_I64)
-        return store_bits(out, lks_width(type), lks_exact_round_sum(&sum, type));
-    int64_t *const words = reinterpret_cast<int64_t *>(out);
-    int64_t carry = 0;
-#pragma unroll 1
-    for (int i = 0; i < LKS_DIGITS; i++) {
-        const int64_t word = i >= sum.first && i <= sum.last ? sum.digits[i * sum.stride] : 0;
-        words[i] = i < LKS_DIGITS - 1 ? lks_next_digit(word, &carry) : word + carry;
-    }
-    for (int i = 0; i < LKS_PARTIAL_WORDS - LKS_DIGITS; i++)
-        words[LKS_DIGITS + i] = i < LKS_SPECIALS ? sum.specials[i * sum.stride] : 0;
+    if (type == LKS_I64)
+        lks_exact_write_partial(&sum, reinterpret_cast<int64_t *>(out));
+    else
+        store_bits(out, lks_width(type), lks_exact_round_sum(&sum, type));
 }
 
 // The long integers of a warp's lanes, interleaved. An F32 has few digits, and fits in one.
@@ -162,7 +155,7 @@ public:
     {
         __builtin_assume(__isShared(this));
         const int64_t *const zeroth = &words[0][lane_id()];
-        write_sum({zeroth - kFirst * kLanes, &special(0), kLanes, digits.first, digits.last}, type,
+        write_sum({zeroth - kFirst * kLanes, &special(0), kLanes, digits.first, digits.last, 0}, type,
                   out);
         clear(digits);
     }

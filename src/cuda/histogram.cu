@@ -44,7 +44,7 @@ lks_status lks_cuda_histogram(engine *engine, const histogram_task *task)
         using T = decltype(sample);
         const auto count_by = [&](auto rule) {
             return count(Queue(engine), static_cast<const T *>(task->in), task->n, rule, task->bins,
-                         task->counts);
+                         static_cast<int64_t *>(task->out));
         };
         if constexpr (std::is_integral_v<T>)
             if (!task->even)
