@@ -65,6 +65,12 @@ LKS_INLINE int lks_trailing_zeros(uint64_t x)
 #endif
 }
 
+/* The largest power of two that is not above n >= 1. */
+LKS_INLINE int64_t lks_top_bit(int64_t n)
+{
+    return (int64_t)1 << (63 - lks_leading_zeros((uint64_t)n));
+}
+
 LKS_INLINE uint64_t lks_bits_of(double x)
 {
     uint64_t bits;

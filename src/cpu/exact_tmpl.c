@@ -236,8 +236,8 @@ static void add_strip(const elem *in, int64_t rows, int64_t stride, int64_t colu
                 add_block(tile.columns[j], rows, words + c * LKS_PARTIAL_WORDS);
         } else {
             for (int j = 0; j < DOUBLES; j++, c++) {
-                lks_exact_add(words + c * LKS_PARTIAL_WORDS, 1, double_bits(pairs->high[j]));
-                lks_exact_add(words + c * LKS_PARTIAL_WORDS, 1, double_bits(pairs->low[j]));
+                lks_exact_add(words + c * LKS_PARTIAL_WORDS, 1, lks_bits_of(pairs->high[j]));
+                lks_exact_add(words + c * LKS_PARTIAL_WORDS, 1, lks_bits_of(pairs->low[j]));
             }
         }
     }

@@ -64,12 +64,6 @@ struct fold_kernels {
     void (*multiply)(const void *in, const void *factors, int64_t n, void *out);
 };
 
-/* The largest power of two that is not above n >= 1. */
-LKS_INLINE int64_t lks_top_bit(int64_t n)
-{
-    return (int64_t)1 << (63 - __builtin_clzll((uint64_t)n));
-}
-
 /* The state of columns that have no `finish` is two rows of this many bytes for each binary digit
  * of their length, and two more. */
 LKS_INLINE int64_t lks_column_pitch(int64_t row_bytes)

@@ -144,7 +144,8 @@ static void clear_part(void *data, int part, int parts)
 {
     const struct histogram_task *task = ((const struct histogram_job *)data)->task;
     const struct range share = lks_share(task->bins, part, parts);
-    memset(((int64_t *)task->out) + share.begin, 0, (size_t)(share.end - share.begin) * sizeof(int64_t));
+    memset(((int64_t *)task->out) + share.begin, 0,
+           (size_t)(share.end - share.begin) * sizeof(int64_t));
 }
 
 lks_status lks_cpu_histogram(struct engine *engine, const struct histogram_task *task)

@@ -138,6 +138,7 @@ LKS_INLINE void reduce_rows(lks_op op, const struct fold_tile *given)
             reduce_segments(op, given, BULK_LEVELS);
         return;
     }
+    const int64_t ahead = lks_lookahead();
     for (int64_t line = 0; line < tile.lines; line++) {
         const struct range row = row_of(&tile, line);
         const input *in = (const input *)tile.in + row.begin;
@@ -149,7 +150,7 @@ LKS_INLINE void reduce_rows(lks_op op, const struct fold_tile *given)
             value = accumulate(op, in, n, room_before(&tile, row));
         if (order_matters(op)) {
             for (int64_t i = n - n % BULK; i < n; i += CACHE_LINE / sizeof(input))
-                lks_prefetch(in + i, lks_lookahead(), 1);
+                lks_prefetch(in + i, ahead, 1);
             value = fold_rest(op, value, in, n, BULK_LEVELS, NULL);
         }
         if (tile.results)

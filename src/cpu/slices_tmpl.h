@@ -37,13 +37,6 @@ LKS_INLINE doubles load_doubles(const elem *from)
     return v;
 }
 
-LKS_INLINE uint64_t double_bits(double x)
-{
-    uint64_t bits = 0;
-    memcpy(&bits, &x, sizeof bits);
-    return bits;
-}
-
 /* Elements are multiples of the bit at position `low`, and smaller than that at `high`. */
 struct span {
     int low, high;
@@ -174,7 +167,7 @@ static void add_each(const elem *in, int64_t n, int64_t *words)
 {
     for (int64_t i = 0; i < n; i++) {
         lks_prefetch(in + i, BLOCK_BYTES, 1);
-        lks_exact_add(words, 1, double_bits(in[i]));
+        lks_exact_add(words, 1, lks_bits_of(in[i]));
     }
 }
 
@@ -196,7 +189,7 @@ static void add_binned(const elem *in, int64_t n, int64_t *words)
         vector terms[LINE / LANES][2];
         UNROLL
         for (int j = 0; j < LINE; j++)
-            places[j] = double_bits(in[i + j]) >> 57;
+            places[j] = lks_bits_of(in[i + j]) >> 57;
         UNROLL
         for (int j = 0; j < LINE / LANES; j++) {
             const vector_bits bits = (vector_bits)load(in + i + j * LANES);

@@ -155,8 +155,8 @@ public:
     {
         __builtin_assume(__isShared(this));
         const int64_t *const zeroth = &words[0][lane_id()];
-        write_sum({zeroth - kFirst * kLanes, &special(0), kLanes, digits.first, digits.last, 0}, type,
-                  out);
+        write_sum({zeroth - kFirst * kLanes, &special(0), kLanes, digits.first, digits.last, 0},
+                  type, out);
         clear(digits);
     }
 

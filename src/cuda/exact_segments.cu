@@ -138,7 +138,7 @@ __global__ __launch_bounds__(kLanes, kWarpsPerMultiprocessor<T>) void add_shares
 
 lks_type result_type(Plan plan, const Target &out)
 {
-    return plan.op == LKS_SUM_PARTIAL ? LKS_I64 : out.width == 4 ? LKS_F32 : LKS_F64;
+    return plan.op == LKS_SUM_PARTIAL ? LKS_I64 : out.float_type();
 }
 
 } // namespace

@@ -62,7 +62,7 @@ __global__ __launch_bounds__(kWarps<T> *kLanes, sizeof(T) == 4 ? 7 : 5) void add
         return;
     lines.load();
 
-    const lks_type type = job.out.width == 4 ? LKS_F32 : LKS_F64;
+    const lks_type type = job.out.float_type();
     unsigned inexact = 0; // a bit for each of this lane's lines
 #pragma unroll 1
     for (int line = lane_id(); line < lines.count; line += kLanes) {

@@ -18,12 +18,6 @@ inline int64_t spare_scratch(int64_t input_bytes)
     return (2 << 20) + input_bytes / 100;
 }
 
-// The largest that is not above n, or 1.
-inline int64_t power_of_two_within(int64_t n)
-{
-    return int64_t(1) << (63 - lks_leading_zeros(lks_max(n, 1)));
-}
-
 class Queue
 {
 public:

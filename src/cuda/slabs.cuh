@@ -86,7 +86,7 @@ struct Slabs : SlabShape {
                slabs.shared_bytes() > size_t(gpu.shared_bytes))
             slabs = Slabs(job, slabs.band > 1
                                    ? SlabShape{slabs.band / 2, slabs.parts}
-                                   : SlabShape{1, int(power_of_two_within(slabs.parts - 1))});
+                                   : SlabShape{1, int(lks_top_bit(lks_max(slabs.parts - 1, 1)))});
         return slabs;
     }
 

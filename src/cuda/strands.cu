@@ -44,18 +44,17 @@ Seating seat_in_blocks(Cut &cut, int64_t wanted, int warps)
     Seating seating;
     if (cut.are_columns) {
         const int most = warps * kLanes * lks_width(cut.starts.type) / kSector;
-        seating.outer = lks_min(power_of_two_within(wanted), most);
+        seating.outer = lks_min(lks_top_bit(lks_max(wanted, 1)), most);
         seating.team = lks_min(seating.outer, warps);
         seating.band = seating.team * kLanes / seating.outer;
     } else {
         const int64_t least =
             lks_max(kFewestLanes, lks_min(cut.extent * cut.others / kLaneShare, kLanes));
-        seating.inner = lks_min(power_of_two_within(lks_max(wanted, least)), warps * kLanes);
+        seating.inner = lks_min(lks_top_bit(lks_max(wanted, least)), warps * kLanes);
         seating.team = lks_divide_up(seating.inner, kLanes);
     }
     const int64_t one_each = lks_min(lks_divide_up(seating.per_line(), cut.others), cut.extent);
-    cut.phases() =
-        lks_max(one_each, lks_min(seating.per_line(), power_of_two_within(cut.most_phases())));
+    cut.phases() = lks_max(one_each, lks_min(seating.per_line(), lks_top_bit(cut.most_phases())));
     return seating;
 }
 

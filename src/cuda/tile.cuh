@@ -205,6 +205,8 @@ struct Target {
         return {static_cast<char *>(view.data), Layout(view), lks_width(view.type)};
     }
 
+    __host__ __device__ lks_type float_type() const { return width == 4 ? LKS_F32 : LKS_F64; }
+
     __device__ char *address_of(int64_t position) const
     {
         return data + layout.offset_of(position);
