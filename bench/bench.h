@@ -28,10 +28,10 @@ enum kind {
     MATMUL,
 };
 
-/* How a reduction or a scan meets its input. */
+/* How a reduction, a scan or a histogram meets its input. */
 enum form {
     FLAT,
-    SPREAD, /* flat, with exponents that are spread over 200 */
+    SPREAD, /* flat, with exponents that are spread over 200: in a histogram, the weights' */
     SEGMENTS,
     PARENTS,
     HALO, /* the interior of an array that has one more cell at both ends of each axis */
@@ -40,6 +40,11 @@ enum form {
     AXES_01,
     AXES_02,
     AXES_12,
+    ONE_BIN,
+    SORTED,
+    ZIPF,
+    EDGES, /* explicit and uneven */
+    LOG_EDGES,
 };
 
 /* In place of a mean length: segments of mean length 4, beside one that holds half the data. */
@@ -50,6 +55,7 @@ struct row {
     enum kind kind;
     enum form form;
     lks_type type;
+    int32_t weight_type; /* of a histogram; 0 if it only counts */
     int rank;
     int64_t shape[3]; /* a matmul has only the side of its square matrices */
     int64_t n;        /* the product of the shape */
@@ -57,9 +63,25 @@ struct row {
     char name[64];
 };
 
+static inline bool has_bins(const struct row *row)
+{
+    return row->kind == BINCOUNT || row->kind == HISTOGRAM;
+}
+
+static inline bool has_edges(const struct row *row)
+{
+    return row->form == EDGES || row->form == LOG_EDGES;
+}
+
+static inline bool has_skewed_samples(const struct row *row)
+{
+    return row->form == ONE_BIN || row->form == SORTED || row->form == ZIPF;
+}
+
 enum operand {
     IN,    /* with its halo; a matmul's A and then B */
-    EXTRA, /* a second factor, a U8 mask, or I32 offsets, parents or indices */
+    EXTRA, /* a second factor, a U8 mask, weights, F32 edges, or I32 offsets, parents or indices */
+    UNIFORM, /* for a yardstick, beside skewed samples: as many uniform ones */
     OUT,
     COUNT, /* of what select and nonzero keep */
     OPERANDS,
@@ -84,8 +106,10 @@ struct peer {
         void); /* NULL for a yardstick, which does a simpler job than the row's */
 };
 
-extern const struct peer peer_cub, peer_cub_reproducible, peer_cublas, peer_openmp, peer_read,
-    peer_tbb, peer_thrust, peer_boost, peer_openblas, peer_flat_cpu, peer_flat_gpu;
+extern const struct peer peer_cub, peer_cub_reproducible, peer_cublas, peer_atomic_global,
+    peer_atomic_shared, peer_openmp, peer_openmp_reduction, peer_openmp_atomic, peer_read, peer_tbb,
+    peer_thrust, peer_boost, peer_openblas, peer_flat_cpu, peer_flat_gpu, peer_uniform_cpu,
+    peer_uniform_gpu;
 
 #ifdef __cplusplus
 }

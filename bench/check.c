@@ -52,7 +52,7 @@ bool peer_agrees(const struct row *row, lks_array expected, const void *seen)
     case SCAN:
     case MATMUL: return is_close(expected, seen, expected.type);
     case BINCOUNT:
-    case HISTOGRAM: return is_close(expected, seen, LKS_U32);
+    case HISTOGRAM: return is_close(expected, seen, row->weight_type ? expected.type : LKS_U32);
     default: return first_difference(expected, seen) < 0;
     }
 }

@@ -6,9 +6,9 @@
 
 /* Fills the inputs of a problem in host memory.
  *
- * Floats are uniform in [-1, 1), which is also a histogram's range. Integers are uniform over the
- * bins of a bincount, the entries of a gather, or else their type. A mask keeps half. The lengths
- * of segments are uniform from 0 to twice their mean. */
+ * Floats are uniform in [-1, 1). Integers are uniform over the entries of a gather, or else their
+ * type. A mask keeps half. The lengths of segments are uniform from 0 to twice their mean. For
+ * histograms, see histogram_inputs.h. */
 void fill_inputs(const struct problem *problem);
 
 #endif

@@ -10,8 +10,9 @@
 #include <string.h>
 
 static const char usage[] =
-    "Usage: lockstep-bench [--filter REGEX] [--json] [--list]\n"
+    "Usage: lockstep-bench [--filter REGEX] [--all-peers] [--json] [--list]\n"
     "  --filter REGEX  only the rows whose name matches, such as 'gpu/(sum|scan)/f32'\n"
+    "  --all-peers     give the slower peers a line each, below the fastest\n"
     "  --json          print JSON in place of the table\n"
     "  --list          print the rows' names, and time nothing\n"
     "OMP_NUM_THREADS sets the threads of lockstep and of every peer.\n"
@@ -97,17 +98,17 @@ static bool choose_rows(const char *filter, struct rows *rows)
 
 int main(int argc, char **argv)
 {
-    static const struct option options[] = {{"filter", required_argument, NULL, 'f'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"list", no_argument, NULL, 'l'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"filter", required_argument, NULL, 'f'}, {"all-peers", no_argument, NULL, 'a'},
+        {"json", no_argument, NULL, 'j'},         {"list", no_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},         {0}};
     const struct format *format = &table_format;
     const char *filter = "";
     bool list = false, understood = true;
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
         switch (option) {
         case 'f': filter = optarg; break;
+        case 'a': format = &long_table_format; break;
         case 'j': format = &json_format; break;
         case 'l': list = true; break;
         case 'h': return fputs(usage, stdout) < 0;

@@ -4,7 +4,7 @@
 
 #include "bench.h"
 
-enum { MAX_PEERS = 12 };
+enum { MAX_PEERS = 20 };
 
 struct timing {
     const struct peer *peer; /* NULL for lockstep */

@@ -7,8 +7,8 @@ prefix = get_option('bench_prefix')
 fs = import('fs')
 
 peers = []
-bench_sources = files('check.c', 'inputs.c', 'main.c', 'measure.c', 'problem.c', 'report.c', 'rows.c',
-  'stopwatch.c', 'peers/flat.c')
+bench_sources = files('check.c', 'histogram_inputs.c', 'inputs.c', 'main.c', 'measure.c', 'problem.c',
+  'report.c', 'rows.c', 'stopwatch.c', 'peers/flat.c', 'peers/uniform.c')
 bench_deps = [lockstep_dep, math_dep, openmp_dep]
 bench_args = openmp_dep.found() ? [] : ['-Wno-unknown-pragmas']
 
@@ -55,18 +55,25 @@ foreach name : peers
   bench_sources += 'peers' / name + '.cc'
 endforeach
 
-if have_cuda
-  peers += ['cub', 'cub_reproducible']
-  bench_sources += custom_target('cub.cu.o',
-    input: 'peers/cub.cu',
-    output: 'cub.cu.o',
-    depfile: 'cub.cu.d',
-    command: nvcc_command + ['-DNDEBUG', '-Xcompiler=-fPIC', '-I' + meson.current_source_dir()]
-      + (prefix != '' ? ['-I' + prefix / 'include/cccl'] : []),
-  )
+if openmp_dep.found()
+  peers += ['openmp_reduction', 'openmp_atomic']
+  bench_sources += 'peers/openmp_histogram.cc'
 endif
 
-peer_list = '&peer_flat_cpu,&peer_flat_gpu,'
+if have_cuda
+  peers += ['cub', 'cub_reproducible', 'atomic_global', 'atomic_shared']
+  foreach name : ['cub', 'atomic']
+    bench_sources += custom_target(name + '.cu.o',
+      input: 'peers' / name + '.cu',
+      output: name + '.cu.o',
+      depfile: name + '.cu.d',
+      command: nvcc_command + ['-DNDEBUG', '-Xcompiler=-fPIC', '-I' + meson.current_source_dir()]
+        + (prefix != '' ? ['-I' + prefix / 'include/cccl'] : []),
+    )
+  endforeach
+endif
+
+peer_list = '&peer_flat_cpu,&peer_flat_gpu,&peer_uniform_cpu,&peer_uniform_gpu,'
 foreach name : peers
   peer_list += '&peer_@0@,'.format(name)
 endforeach

@@ -49,6 +49,10 @@ static lks_array extra_of(const struct row *row)
 {
     if (row->kind == DOT || row->kind == SELECT)
         return vector(row->kind == DOT ? row->type : LKS_U8, row->n);
+    if (row->weight_type)
+        return vector(row->weight_type, row->n);
+    if (has_edges(row))
+        return vector(LKS_F32, row->detail + 1);
     if (row->form == SEGMENTS)
         return vector(LKS_I32, segments_of(row) + 1);
     return vector(LKS_I32, row->form == PARENTS || row->kind == GATHER ? row->n : 0);
@@ -64,7 +68,8 @@ static lks_array out_of(const struct row *row)
     case ARGMAX: return vector(LKS_I64, results_of(row));
     case NONZERO: return vector(LKS_I32, row->n);
     case BINCOUNT:
-    case HISTOGRAM: return vector(LKS_I64, row->detail);
+    case HISTOGRAM:
+        return vector(row->weight_type >= LKS_F32 ? row->weight_type : LKS_I64, row->detail);
     case MATMUL: return vector(row->type, row->n * row->n);
     default: return vector(row->type, row->n);
     }
@@ -79,7 +84,11 @@ struct problem pose(const struct row *row)
 {
     return (struct problem){
         .row = row,
-        .operands = {in_of(row), extra_of(row), out_of(row), vector(LKS_I64, keeps_half(row))},
+        .operands = {[IN] = in_of(row),
+                     [EXTRA] = extra_of(row),
+                     [UNIFORM] = vector(row->type, has_skewed_samples(row) ? row->n : 0),
+                     [OUT] = out_of(row),
+                     [COUNT] = vector(LKS_I64, keeps_half(row))},
     };
 }
 
@@ -132,6 +141,18 @@ static lks_status scan(const struct problem *problem)
     }
 }
 
+static lks_status histogram(const struct problem *problem)
+{
+    lks_context *context = problem->context;
+    const lks_array *at = problem->operands;
+    const lks_array weights = problem->row->weight_type ? at[EXTRA] : LKS_NONE;
+    if (problem->row->kind == BINCOUNT)
+        return lks_bincount(context, at[IN], weights, at[OUT]);
+    if (has_edges(problem->row))
+        return lks_histogram_edges(context, at[IN], LKS_NONE, at[EXTRA], at[OUT]);
+    return lks_histogram(context, at[IN], weights, -1, 1, at[OUT]);
+}
+
 static lks_status matmul(const struct problem *problem)
 {
     const lks_array in = problem->operands[IN], out = problem->operands[OUT];
@@ -155,8 +176,8 @@ lks_status solve(const struct problem *problem)
     case SELECT: return lks_select(context, at[IN], at[EXTRA], at[OUT], at[COUNT]);
     case NONZERO: return lks_nonzero(context, at[IN], at[OUT], at[COUNT]);
     case GATHER: return lks_gather(context, at[IN], at[EXTRA], at[OUT]);
-    case BINCOUNT: return lks_bincount(context, at[IN], LKS_NONE, at[OUT]);
-    case HISTOGRAM: return lks_histogram(context, at[IN], LKS_NONE, -1, 1, at[OUT]);
+    case BINCOUNT:
+    case HISTOGRAM: return histogram(problem);
     case SPLIT:
         return lks_split(context, 0, problem->row->detail, at[IN], LKS_NONE, at[OUT], LKS_NONE,
                          LKS_NONE);

@@ -17,7 +17,7 @@ static void table_begin(const struct machine *machine)
     for (const struct peer *const *peer = machine->peers; *peer; peer++)
         if ((*peer)->version)
             printf("%s: %s\n", (*peer)->name, (*peer)->version());
-    printf("\n%-36s %11s %15s  %-16s %11s %6s\n", "row", "lockstep us", "rate", "fastest peer",
+    printf("\n%-48s %11s %15s  %-17s %11s %6s\n", "row", "lockstep us", "rate", "fastest peer",
            "peer us", "ratio");
 }
 
@@ -26,22 +26,32 @@ static void table_row(const struct row *row, const struct result *result)
     const char *unit;
     const struct timing *timings = result->timings;
     const double rate = rate_of(row, timings[0].seconds, &unit);
-    printf("%-36s %11.1f %7.1f %-7s  ", row->name, timings[0].seconds * 1e6, rate, unit);
+    printf("%-48s %11.1f %7.1f %-7s  ", row->name, timings[0].seconds * 1e6, rate, unit);
     if (result->count == 1)
         puts("none");
     else
-        printf("%-16s %11.1f %6.2f\n", timings[1].peer->name, timings[1].seconds * 1e6,
+        printf("%-17s %11.1f %6.2f\n", timings[1].peer->name, timings[1].seconds * 1e6,
                ratio_of(result));
+}
+
+static void long_table_row(const struct row *row, const struct result *result)
+{
+    const struct timing *timings = result->timings;
+    table_row(row, result);
+    for (int i = 2; i < result->count; i++)
+        printf("%78s%-17s %11.1f %6.2f\n", "", timings[i].peer->name, timings[i].seconds * 1e6,
+               timings[i].seconds / timings[0].seconds);
 }
 
 static void table_untimed(const struct row *row, const char *verdict, const char *reason)
 {
-    printf("%-36s %s: %s\n", row->name, verdict, reason);
+    printf("%-48s %s: %s\n", row->name, verdict, reason);
 }
 
 static void table_end(void) {}
 
 const struct format table_format = {table_begin, table_row, table_untimed, table_end};
+const struct format long_table_format = {table_begin, long_table_row, table_untimed, table_end};
 
 /* Prints `before`, then a JSON string or null. */
 static void put_string(const char *before, const char *text)

@@ -19,6 +19,6 @@ struct format {
     void (*end)(void);
 };
 
-extern const struct format table_format, json_format;
+extern const struct format table_format, long_table_format, json_format;
 
 #endif

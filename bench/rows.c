@@ -19,9 +19,10 @@ static const char *const kind_names[] = {
 };
 
 static const char *const form_names[] = {
-    [FLAT] = "",           [SPREAD] = "-spread",  [SEGMENTS] = "-segments", [PARENTS] = "-parents",
-    [HALO] = "-halo",      [ROWS] = "-rows",      [COLUMNS] = "-columns",   [AXES_01] = "-axes01",
-    [AXES_02] = "-axes02", [AXES_12] = "-axes12",
+    [FLAT] = "",           [SPREAD] = "-spread",  [SEGMENTS] = "-segments",  [PARENTS] = "-parents",
+    [HALO] = "-halo",      [ROWS] = "-rows",      [COLUMNS] = "-columns",    [AXES_01] = "-axes01",
+    [AXES_02] = "-axes02", [AXES_12] = "-axes12", [ONE_BIN] = "-onebin",     [SORTED] = "-sorted",
+    [ZIPF] = "-zipf",      [EDGES] = "-edges",    [LOG_EDGES] = "-logedges",
 };
 
 __attribute__((format(printf, 2, 3))) static void append(struct row *row, const char *format, ...)
@@ -41,12 +42,21 @@ static void append_number(struct row *row, char separator, int64_t number)
         append(row, "%c%" PRId64, separator, number);
 }
 
-/* Such as "gpu/sum-segments/f32/2^26/64" and "cpu/scan-rows/f32/2^24x4". */
+static void append_type(struct row *row, char separator, int32_t type)
+{
+    const char *name = lks_type_name(type);
+    append(row, "%c%c%s", separator, tolower(name[0]), name + 1);
+}
+
+/* Such as "gpu/sum-segments/f32/2^26/64", "cpu/scan-rows/f32/2^24x4" and
+ * "gpu/bincount-weighted-zipf/u32-f64/2^27/1024". */
 static void name(struct row *row)
 {
-    const char *type = lks_type_name(row->type);
-    append(row, "%s/%s%s/%c%s", row->side == GPU ? "gpu" : "cpu", kind_names[row->kind],
-           form_names[row->form], tolower(type[0]), type + 1);
+    append(row, "%s/%s%s%s", row->side == GPU ? "gpu" : "cpu", kind_names[row->kind],
+           row->weight_type ? "-weighted" : "", form_names[row->form]);
+    append_type(row, '/', row->type);
+    if (row->weight_type)
+        append_type(row, '-', row->weight_type);
     for (int axis = 0; axis < row->rank; axis++)
         append_number(row, axis == 0 ? '/' : 'x', row->shape[axis]);
     if (row->detail == SKEWED)
@@ -58,6 +68,7 @@ static void name(struct row *row)
 struct list {
     struct rows *rows;
     enum side side;
+    int32_t weight_type;
 };
 
 static void add(struct list list, enum kind kind, enum form form, lks_type type,
@@ -66,8 +77,13 @@ static void add(struct list list, enum kind kind, enum form form, lks_type type,
     if (list.rows->count == COUNT_OF(list.rows->at))
         abort();
     struct row *row = &list.rows->at[list.rows->count++];
-    *row = (struct row){
-        .side = list.side, .kind = kind, .form = form, .type = type, .n = 1, .detail = detail};
+    *row = (struct row){.side = list.side,
+                        .kind = kind,
+                        .form = form,
+                        .type = type,
+                        .weight_type = list.weight_type,
+                        .n = 1,
+                        .detail = detail};
     for (; row->rank < 3 && shape[row->rank] > 0; row->rank++) {
         row->shape[row->rank] = shape[row->rank];
         row->n *= shape[row->rank];
@@ -121,6 +137,71 @@ static void add_arrays(struct list list, int64_t square, int64_t cube)
     }
 }
 
+static struct list weighted(struct list list, lks_type type)
+{
+    list.weight_type = type;
+    return list;
+}
+
+/* Integers go to a bincount, and floats to a histogram. Both sizes are given as powers of two. */
+static void add_bins(struct list list, enum form form, lks_type type, int n_bits, int bin_bits)
+{
+    add(list, type >= LKS_F32 ? HISTOGRAM : BINCOUNT, form, type, SHAPE(POW2(n_bits)),
+        1 << bin_bits);
+}
+
+static void add_bins_and_skews(struct list list, lks_type type, int n_bits, int bin_bits)
+{
+    add_bins(list, FLAT, type, n_bits, bin_bits);
+    for (enum form form = ONE_BIN; form <= ZIPF; form++)
+        add_bins(list, form, type, n_bits, bin_bits);
+}
+
+static void add_edges(struct list list, int n_bits)
+{
+    add_bins(list, EDGES, LKS_F32, n_bits, 10);
+    add_bins(list, EDGES, LKS_F32, n_bits, 14);
+    add_bins(list, LOG_EDGES, LKS_F32, n_bits, 10);
+}
+
+static void add_weights(struct list list, int n_bits, int bin_bits)
+{
+    add_bins_and_skews(weighted(list, LKS_F64), LKS_F64, n_bits, bin_bits);
+    add_bins(weighted(list, LKS_F64), SPREAD, LKS_F64, n_bits, bin_bits);
+    add_bins(weighted(list, LKS_F64), FLAT, LKS_U32, n_bits, bin_bits);
+    add_bins(weighted(list, LKS_F32), FLAT, LKS_U32, n_bits, bin_bits);
+    add_bins(weighted(list, LKS_I32), FLAT, LKS_U32, n_bits, bin_bits);
+}
+
+static void add_gpu_histograms(struct list list)
+{
+    add_bins_and_skews(list, LKS_U8, 30, 8);
+    add_bins_and_skews(list, LKS_F32, 28, 10);
+    add_bins_and_skews(list, LKS_F32, 28, 14);
+    add_bins_and_skews(list, LKS_U32, 28, 20);
+    add_bins(list, FLAT, LKS_U16, 28, 16);
+    static const int bin_bits[] = {16, 18, 22, 24, 28};
+    for (int i = 0; i < COUNT_OF(bin_bits); i++)
+        add_bins(list, FLAT, LKS_U32, 28, bin_bits[i]);
+    add_edges(list, 28);
+    add_weights(list, 27, 10);
+    add_weights(list, 27, 20);
+    add_bins(weighted(list, LKS_F64), FLAT, LKS_U32, 27, 16);
+    add_bins(weighted(list, LKS_F64), FLAT, LKS_U32, 27, 24);
+    add_bins(weighted(list, LKS_F64), FLAT, LKS_F64, 16, 10);
+}
+
+static void add_cpu_histograms(struct list list)
+{
+    add_bins_and_skews(list, LKS_U8, 26, 8);
+    add_bins_and_skews(list, LKS_F32, 26, 10);
+    add_bins_and_skews(list, LKS_U32, 26, 20);
+    add_bins(list, FLAT, LKS_U32, 26, 24);
+    add_edges(list, 24);
+    add_weights(list, 24, 10);
+    add_weights(list, 24, 20);
+}
+
 static void add_gpu_rows(struct list list)
 {
     add_flat(list, SUM, LKS_F32, POW2(16));
@@ -146,10 +227,7 @@ static void add_gpu_rows(struct list list)
     add_flat(list, SELECT, LKS_F32, POW2(28));
     add_flat(list, NONZERO, LKS_U8, POW2(28));
     add_flat(list, GATHER, LKS_F32, POW2(26));
-    add(list, BINCOUNT, FLAT, LKS_U8, SHAPE(POW2(30)), 256);
-    add(list, BINCOUNT, FLAT, LKS_U32, SHAPE(POW2(28)), POW2(20));
-    add(list, HISTOGRAM, FLAT, LKS_F32, SHAPE(POW2(28)), 1024);
-    add(list, HISTOGRAM, FLAT, LKS_F32, SHAPE(POW2(28)), 16384);
+    add_gpu_histograms(list);
     add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(28)), 1);
     add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(28)), 8);
     static const int sides[] = {1024, 4096, 4097, 8192};
@@ -173,8 +251,7 @@ static void add_cpu_rows(struct list list)
     add_flat(list, SELECT, LKS_F32, POW2(26));
     add_flat(list, NONZERO, LKS_U8, POW2(26));
     add_flat(list, GATHER, LKS_F32, POW2(24));
-    add(list, BINCOUNT, FLAT, LKS_U8, SHAPE(POW2(26)), 256);
-    add(list, HISTOGRAM, FLAT, LKS_F32, SHAPE(POW2(26)), 1024);
+    add_cpu_histograms(list);
     add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(24)), 1);
     add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(24)), 8);
     add_flat(list, MATMUL, LKS_F32, 2048);
@@ -184,6 +261,6 @@ static void add_cpu_rows(struct list list)
 void list_rows(struct rows *rows)
 {
     rows->count = 0;
-    add_gpu_rows((struct list){rows, GPU});
-    add_cpu_rows((struct list){rows, CPU});
+    add_gpu_rows((struct list){.rows = rows, .side = GPU});
+    add_cpu_rows((struct list){.rows = rows, .side = CPU});
 }

@@ -6,7 +6,7 @@
 
 struct rows {
     int count;
-    struct row at[256];
+    struct row at[512];
 };
 
 void list_rows(struct rows *rows);

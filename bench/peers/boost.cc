@@ -38,8 +38,14 @@ static bool count(const problem *p, const Axis &axis)
 
 static bool run(const problem *p)
 {
-    return p->row->kind == HISTOGRAM &&
-           count<float>(p, boost::histogram::axis::regular<float>(p->row->detail, -1, 1));
+    namespace axis = boost::histogram::axis;
+    const row &r = *p->row;
+    if (has_edges(&r)) {
+        const float *edges = data<const float>(p, EXTRA);
+        return count<float>(p, axis::variable<float>(edges, edges + r.detail + 1));
+    }
+    return is(p, HISTOGRAM) && !r.weight_type &&
+           count<float>(p, axis::regular<float>(r.detail, -1, 1));
 }
 
 static const char *version()

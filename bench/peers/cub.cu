@@ -71,12 +71,31 @@ static bool keep(const problem *p, In in, operand mask)
 }
 
 template <class T, class Level>
-static bool histogram(const problem *p, Level lo, Level hi)
+static bool count_evenly(const problem *p, Level lo, Level hi)
 {
     size_t bytes = p->scratch_bytes;
     return done(cub::DeviceHistogram::HistogramEven(p->scratch, bytes, data<T>(p, IN),
                                                     data<unsigned>(p, OUT), p->row->detail + 1, lo,
                                                     hi, int(p->row->n)));
+}
+
+// Each block has a histogram of its own in the scratch, which more than 2^20 bins would outgrow.
+static bool count(const problem *p)
+{
+    const row &r = *p->row;
+    size_t bytes = p->scratch_bytes;
+    if (r.weight_type || has_skewed_samples(&r) || r.detail > 1 << 20)
+        return false;
+    if (has_edges(&r))
+        return done(cub::DeviceHistogram::HistogramRange(p->scratch, bytes, data<float>(p, IN),
+                                                         data<unsigned>(p, OUT), r.detail + 1,
+                                                         data<float>(p, EXTRA), int(r.n)));
+    switch (r.type) {
+    case LKS_U8: return count_evenly<uint8_t>(p, 0, r.detail);
+    case LKS_U16: return count_evenly<uint16_t>(p, 0, r.detail);
+    case LKS_U32: return count_evenly<uint32_t>(p, 0u, unsigned(r.detail));
+    default: return count_evenly<float>(p, -1.0f, 1.0f);
+    }
 }
 
 static bool run(const problem *p)
@@ -91,10 +110,8 @@ static bool run(const problem *p)
                                    : find_largest<int>(p);
     case SELECT: return keep<float>(p, data<const float>(p, IN), EXTRA);
     case NONZERO: return keep<int>(p, thrust::counting_iterator<int>(0), IN);
-    case HISTOGRAM: return histogram<float>(p, -1.0f, 1.0f);
     case BINCOUNT:
-        return r.type == LKS_U8 ? histogram<uint8_t>(p, 0, r.detail)
-                                : histogram<uint32_t>(p, 0u, unsigned(r.detail));
+    case HISTOGRAM: return count(p);
     case SPLIT:
         return done(cub::DeviceRadixSort::SortKeys(p->scratch, bytes, data<const uint32_t>(p, IN),
                                                    data<uint32_t>(p, OUT), int(r.n), 0, r.detail));

@@ -5,7 +5,7 @@ static bool run(const struct problem *problem)
 {
     struct row row = *problem->row;
     const bool has_real_peer = row.kind == SUM && row.form == SEGMENTS;
-    if (row.form == FLAT || row.form == SPREAD || has_real_peer)
+    if (row.form == FLAT || row.form == SPREAD || has_bins(&row) || has_real_peer)
         return false;
 
     struct problem flat = *problem;

@@ -1,8 +1,6 @@
 // The loops that an OpenMP programmer would write.
 #include "peer.h"
 
-#include <algorithm>
-
 template <class T>
 static T sum(const T *x, int64_t n)
 {
@@ -74,21 +72,6 @@ static void scan(const T *x, T *y, int64_t n)
     }
 }
 
-template <class T, class Bin>
-static bool count(const problem *p, Bin bin_of)
-{
-    const auto *x = data<const T>(p, IN);
-    auto *counts = data<uint32_t>(p, OUT);
-    const int64_t n = p->row->n;
-    const int bins = p->row->detail;
-    std::fill_n(counts, bins, 0);
-#pragma omp parallel for reduction(+ : counts[:bins])
-    for (int64_t i = 0; i < n; i++)
-        if (const int bin = bin_of(x[i]); bin >= 0)
-            counts[bin]++;
-    return true;
-}
-
 template <class T>
 static bool fold(const problem *p, const T *x, T *y)
 {
@@ -110,15 +93,7 @@ static bool fold(const problem *p, const T *x, T *y)
 
 static bool run(const problem *p)
 {
-    const row &r = *p->row;
-    switch (r.kind) {
-    case BINCOUNT: return r.type == LKS_U8 && count<uint8_t>(p, [](uint8_t x) { return x; });
-    case HISTOGRAM:
-        return count<float>(p, [bins = r.detail, scale = r.detail / 2.0f](float x) {
-            return x >= -1 && x <= 1 ? std::min(int((x + 1) * scale), bins - 1) : -1;
-        });
-    default: return with_floats(p, [&](auto *x, auto *y) { return fold(p, x, y); });
-    }
+    return with_floats(p, [&](auto *x, auto *y) { return fold(p, x, y); });
 }
 
 static const char *version()
