@@ -30,9 +30,12 @@ struct select_kernels {
 };
 enum { MARKS_PER_WORD = 64 };
 
-/* Writes the bin of each sample in[0..n), or task->bins if it has none. */
-typedef void histogram_kernel(const struct histogram_task *task, const void *in, int64_t n,
-                              int64_t *bins);
+struct binning;         /* in binning.h */
+struct weights_kernels; /* in tally.h */
+
+/* Writes the bin of each sample in[0..n), or the number of bins if it has none. */
+typedef void binning_kernel(const struct binning *binning, const void *in, int64_t n,
+                            uint32_t *bins);
 
 /* One array that a split reorders, for the keys in [begin, end). */
 struct split_move {
@@ -79,7 +82,8 @@ struct kernels {
     const struct fold_kernels *locate[TYPE_SLOTS], *count[TYPE_SLOTS], *exact_fold[TYPE_SLOTS];
     const struct exact_kernels *exact[TYPE_SLOTS];
     const struct select_kernels *select[sizeof(uint64_t) + 1]; /* by width */
-    histogram_kernel *histogram[TYPE_SLOTS];
+    binning_kernel *binning[TYPE_SLOTS];
+    const struct weights_kernels *weights[TYPE_SLOTS];
     const struct split_kernels *split[sizeof(uint64_t) + 1]; /* by the keys' width */
     const struct matmul_kernels *matmul[TYPE_SLOTS];
     digest_kernel *digest[TYPE_SLOTS]; /* signed types use the unsigned ones */

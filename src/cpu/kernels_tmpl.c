@@ -19,7 +19,8 @@
         KERNEL_NAME(exact_fold, variant);                                                          \
     extern const struct exact_kernels KERNEL_NAME(exact, variant);                                 \
     extern const struct select_kernels KERNEL_NAME(select, variant);                               \
-    extern histogram_kernel KERNEL_NAME(histogram, variant);                                       \
+    extern binning_kernel KERNEL_NAME(binning, variant);                                           \
+    extern const struct weights_kernels KERNEL_NAME(weights, variant);                             \
     extern const struct split_kernels KERNEL_NAME(split, variant);                                 \
     extern const struct matmul_kernels KERNEL_NAME(matmul, variant);                               \
     extern digest_kernel KERNEL_NAME(digest, variant);
@@ -33,7 +34,8 @@ WIDENINGS(DECLARE)
 #define EXACT_FOLD(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(exact_fold, variant),
 #define EXACT(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(exact, variant),
 #define SELECT(TYPE, variant, type) [sizeof(type)] = &KERNEL_NAME(select, variant),
-#define HISTOGRAM(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(histogram, variant),
+#define BINNING(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(binning, variant),
+#define WEIGHTS(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(weights, variant),
 #define SPLIT(TYPE, variant, type) [sizeof(type)] = &KERNEL_NAME(split, variant),
 #define MATMUL(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(matmul, variant),
 #define DIGEST(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(digest, variant),
@@ -54,7 +56,8 @@ const struct kernels TABLE = {
     .exact_fold = {LKS_FLOAT_TYPES(EXACT_FOLD)},
     .exact = {LKS_FLOAT_TYPES(EXACT)},
     .select = {UNSIGNED_TYPES(SELECT)},
-    .histogram = {LKS_TYPES(HISTOGRAM)},
+    .binning = {LKS_TYPES(BINNING)},
+    .weights = {LKS_FLOAT_TYPES(WEIGHTS)},
     .split = {UNSIGNED_TYPES(SPLIT)},
     .matmul = {LKS_FLOAT_TYPES(MATMUL)},
     .digest = {UNSIGNED_TYPES(DIGEST) LKS_FLOAT_TYPES(DIGEST)},

@@ -1,4 +1,7 @@
 library_sources += files(
+  'binning.c',
+  'buckets.c',
+  'byte_counts.c',
   'copy.c',
   'cuts.c',
   'digest.c',
@@ -20,6 +23,7 @@ library_sources += files(
   'select.c',
   'split.c',
   'stretch.c',
+  'tally.c',
   'team.c',
 )
 
@@ -55,7 +59,8 @@ cpu_templates = {
   'exact_fold': float_types,
   'exact': float_types,
   'select': unsigned_types,
-  'histogram': cpu_types.keys(),
+  'binning': cpu_types.keys(),
+  'weights': float_types,
   'split': unsigned_types,
   'matmul': float_types,
   'digest': unsigned_types + float_types,
@@ -70,7 +75,7 @@ foreach isa, target : cpu_isas
   foreach primitive, variants : cpu_templates
     foreach variant : variants
       types = variant.split('_to_')
-      elem = primitive == 'histogram' ? 'f64' : types[-1] # samples compare as doubles
+      elem = primitive in ['binning', 'weights'] ? 'f64' : types[-1] # these work on doubles
       bits = elem.substring(1).to_int()
       args = target['flags'] + [
         f'-DISA=@isa@',

@@ -7,6 +7,7 @@
 #define LKS_CPU_SLICES_TMPL_H
 
 #include "core/exact.h"
+#include "cpu/anchors.h"
 #include "cpu/memory.h"
 #include "cpu/vector_tmpl.h"
 
@@ -25,7 +26,6 @@ enum {
     BINS = 64,       /* of each sign */
     /* Positions of bits in the long integer. */
     SMALLEST_SUBNORMAL = sizeof(elem) == 4 ? 1074 - 149 : 0,
-    HIGHEST_SLICE = 2044,
 };
 
 LKS_INLINE doubles load_doubles(const elem *from)
@@ -98,13 +98,6 @@ LKS_INLINE struct span find_span(const elem *in, int64_t n)
                          top != INFINITE_FIELD};
 }
 
-/* The bits of 1.5 * 2^52 units of the given position. Adding a value of up to 2^51 units to that
- * rounds it to whole units, and changes the bits by their number. */
-LKS_INLINE uint64_t anchor_bits(int position)
-{
-    return (uint64_t)(position + 1) << 52 | (uint64_t)1 << 51;
-}
-
 LKS_INLINE void slice(doubles v, const doubles *anchors, doubles_bits *sums, int slices)
 {
     UNROLL
@@ -174,9 +167,6 @@ static void add_each(const elem *in, int64_t n, int64_t *words)
 /* The low 32 bits of shifted mantissas, and the rest. */
 typedef uint64_t bin __attribute__((vector_size(16)));
 
-/* Lanes of two vectors in turn: the even ones, or with `odd` the others. */
-#define LANE_PAIRED(i, odd) ((i) / 2 * 2 + (odd) + (i) % 2 * LANES)
-
 /* For finite F64. Bin b takes the 32 exponents from 32 b on, in units of position 32 b - 1. */
 static void add_binned(const elem *in, int64_t n, int64_t *words)
 {
@@ -229,7 +219,7 @@ static struct span add_block(const elem *in, int64_t n, int64_t *words)
     const struct span span = find_span(in, n);
     const int slices = (span.high - span.low + SLICE_BITS - 1) / SLICE_BITS;
     const int top = span.low + (slices - 1) * SLICE_BITS;
-    switch (span.finite && top <= HIGHEST_SLICE ? slices : 0) {
+    switch (span.finite && top <= HIGHEST_ANCHOR ? slices : 0) {
     case 1: add_sliced(in, n, top, 1, words); break;
     case 2: add_sliced(in, n, top, 2, words); break;
     case 3: add_sliced(in, n, top, 3, words); break;

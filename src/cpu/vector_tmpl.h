@@ -54,6 +54,9 @@ LKS_INLINE vector splat(elem x)
 #endif
 #define LANE_PLUS(i, offset) ((i) + (offset))
 
+/* Lanes of two vectors in turn: the even ones, or with `odd` the others. */
+#define LANE_PAIRED(i, odd) ((i) / 2 * 2 + (odd) + (i) % 2 * LANES)
+
 /* `condition ? a : b` in each lane, for a comparison of vectors. */
 #define SELECT(condition, a, b) select_by_mask((vector_bits)(condition), a, b)
 
