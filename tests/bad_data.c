@@ -2,13 +2,6 @@
  */
 #include "support/faults.h"
 
-#include <unistd.h>
-
-static void end_a_hang(void)
-{
-    alarm(120);
-}
-
 TestSuite(bad_data, .init = end_a_hang);
 
 #define TEST_ALL_FOUR(name, function)                                                              \
@@ -28,21 +21,6 @@ TestSuite(bad_data, .init = end_a_hang);
     {                                                                                              \
         function(GATHER);                                                                          \
     }
-
-static void assert_fault(const struct trial *trial)
-{
-    ASSERT_OK(lks_context_set_threads(NULL, 1 + (int)random_below(3)));
-    const struct trial loaded = load(trial);
-    assert_fault_reported(run(&loaded), trial);
-    cr_assert(mentions(lks_last_error(), function_name(trial->primitive)));
-    assert_only_outputs_written(trial);
-}
-
-static void check_fault(struct trial trial)
-{
-    assert_fault(&trial);
-    clear_arena();
-}
 
 /* About n elements, in segments or entries of up to `longest`. */
 static struct trial sound_trial(enum primitive_id primitive, lks_type type, int64_t n,

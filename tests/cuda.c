@@ -1,4 +1,5 @@
 /* The library beside a program's own use of the CUDA runtime: streams, graphs and errors. */
+#include "support/histograms.h"
 #include "support/inputs.h"
 #include "support/spy.h"
 #include "support/streams.h"
@@ -201,7 +202,6 @@ Test(cuda, a_captured_call_can_be_replayed_after_a_larger_one)
             check_captured(random_trial(primitive, 100000), *layout);
 
     /* The paths with scratch or passes of their own. */
-    check_captured(bincount_trial(LKS_I32, 100000, 100000), DENSE);
     check_captured(
         split_trial((struct split_types){LKS_U32, 0, LKS_U32, LKS_I64, LKS_I32}, 100000, 5, 16),
         DENSE);
@@ -215,6 +215,44 @@ Test(cuda, a_captured_call_can_be_replayed_after_a_larger_one)
     }
     FOR_EACH_FLOAT_TYPE(type)
         check_captured(matmul_trial(type, (struct matmul_shape){9, 7, 20000, 0}), DENSE);
+}
+
+/* The weights at the capture are narrow, and those at the replay need wider records. */
+Test(cuda, a_captured_histogram_suits_the_weights_of_each_replay)
+{
+    static const int64_t bin_counts[] = {100, 100000, 1 << 21};
+    lks_context *context = context_on_own_stream("cuda", 0);
+    FOR_EACH_RULE(rule)
+        FOR_EACH(bins, bin_counts) {
+            struct trial trial =
+                with_weighting(skewed_trial(rule, ZIPF, 300000, *bins), NARROW_FLOATS);
+            trial = solved_on_device(trial, context, DENSE);
+            const struct trial loaded = load(&trial);
+            ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+            ASSERT_OK(run(&loaded));
+            cudaGraphExec_t executable = end_capture();
+            ASSERT_CUDA(cudaGraphLaunch(executable, stream));
+            ASSERT_CUDA(cudaStreamSynchronize(stream));
+            assert_outputs(&trial);
+
+            fill_with_spread(trial.operands[WEIGHTS], INT_MAX);
+            sprinkle_special_floats(trial.operands[WEIGHTS], 50);
+            solve(&trial);
+            replay_twice(executable, &trial);
+        }
+    lks_context_destroy(context);
+}
+
+Test(cuda, a_histogram_of_any_size_can_be_captured)
+{
+    static const int64_t sizes[][2] = {{100000, 100}, {100000, 100000}, {1 << 22, 1 << 22}};
+    FOR_EACH_WEIGHTING(weighting)
+        FOR_EACH(size, sizes)
+            if (weighting != FLOAT_PARTIALS || size == sizes) {
+                const struct trial trial = skewed_trial(size == sizes ? random_rule() : BINCOUNT,
+                                                        UNIFORM, (*size)[0], (*size)[1]);
+                check_captured(with_weighting(trial, weighting), DENSE);
+            }
 }
 
 static void expect_refused_under_capture(const struct trial *loaded)

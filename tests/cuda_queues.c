@@ -251,14 +251,14 @@ Test(cuda_queues, each_context_has_its_own_bad_data)
     lks_context_destroy(context);
 }
 
-/* Replays a captured sound trial, with its last position as it was or out of range. With a context,
+/* Replays a captured sound trial, with its last position or edge as it was or bad. With a context,
  * that must report what the graph met. */
 static void replay(cudaGraphExec_t graph, struct trial trial, lks_context *context, bool spoiled)
 {
-    const lks_array *positions = &trial.operands[POSITIONS];
-    const int64_t last = size_of(positions) - 1;
-    const uint64_t right = get_bits(positions, last);
-    set_bits(positions, last, spoiled ? (uint64_t)limit_of(&trial) : right);
+    const lks_array *entries = checked_operand(&trial);
+    const int64_t last = size_of(entries) - 1;
+    const uint64_t right = get_bits(entries, last);
+    set_bits(entries, last, spoiled ? bad_bits(&trial, last) : right);
     load(&trial);
     ASSERT_CUDA(cudaGraphLaunch(graph, stream));
     if (context && spoiled)
@@ -267,7 +267,7 @@ static void replay(cudaGraphExec_t graph, struct trial trial, lks_context *conte
         ASSERT_OK(lks_synchronize(context));
     ASSERT_CUDA(cudaStreamSynchronize(stream));
     (spoiled ? assert_only_outputs_written : assert_outputs)(&trial);
-    set_bits(positions, last, right);
+    set_bits(entries, last, right);
 }
 
 /* The capture is the first that the context sees of the GPU. */

@@ -1,5 +1,5 @@
 /* The caller's floating-point mode changes no result, and a call changes no thread's mode. */
-#include "support/inputs.h"
+#include "support/histograms.h"
 
 #include <fenv.h>
 
@@ -76,14 +76,19 @@ static void check_in_mode(struct float_mode mode, struct trial trial)
     clear_arena();
 }
 
+static void scale_to_least_normal(const lks_array *view)
+{
+    for (int64_t i = 0, n = size_of(view); i < n; i++)
+        set_real(view, i, get_real(view, i) * (view->type == LKS_F32 ? 0x1p-126 : 0x1p-1022));
+}
+
 /* Scales the input to either side of the least normal number. Unless it would hide all else, the
  * last element becomes a signalling NaN. */
 static struct trial made_delicate(struct trial trial)
 {
     const lks_array *in = &trial.operands[IN];
     const int64_t n = size_of(in);
-    for (int64_t i = 0; i < n; i++)
-        set_real(in, i, get_real(in, i) * (in->type == LKS_F32 ? 0x1p-126 : 0x1p-1022));
+    scale_to_least_normal(in);
     if (trial.primitive != REDUCE && trial.primitive != DOT)
         set_bits(in, n - 1, special_float(in->type, SIGNALLING_NAN));
     return trial;
@@ -111,6 +116,24 @@ static void check_other_folds_in(struct float_mode mode, lks_type type)
     check_in_mode(mode, made_delicate(tiny));
 }
 
+static void check_weights_and_edges_in(struct float_mode mode, lks_type type)
+{
+    enum { N = 100001, BINS = 500 };
+    struct trial trial = edges_trial(type, N, new_edges(type, SUBNORMAL, BINS));
+    check_in_mode(mode, with_weighting(trial, NARROW_FLOATS));
+
+    trial =
+        with_weighting(edges_trial(LKS_I64, N, new_edges(LKS_I64, WHOLE_RANGE, BINS)), WIDE_FLOATS);
+    sprinkle_special_floats(trial.operands[WEIGHTS], BINS / 2);
+    check_in_mode(mode, trial);
+
+    trial = with_weights(bincount_trial(LKS_I32, N, BINS),
+                         (struct signature){LKS_SUM_EXACT, type, type});
+    fill_with_reals(trial.operands[WEIGHTS]);
+    scale_to_least_normal(&trial.operands[WEIGHTS]);
+    check_in_mode(mode, trial);
+}
+
 static void check_every_primitive_in(struct float_mode mode)
 {
     enum { N = 600001 };
@@ -125,6 +148,7 @@ static void check_every_primitive_in(struct float_mode mode)
         matmul.beta = 0;
         check_in_mode(mode, made_delicate(matmul));
         check_other_folds_in(mode, type);
+        check_weights_and_edges_in(mode, type);
     }
     check_in_mode(mode, histogram_trial(LKS_I64, N, 0x1p60, 0x1p60 + 0x1p14, 7));
 }

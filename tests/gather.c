@@ -24,10 +24,11 @@ Test(gather, boundary_counts)
 /* Entries that can be moved in wider words than their elements, and some that cannot. */
 Test(gather, entries_of_boundary_sizes_at_any_alignment)
 {
+    static const int operands[] = {IN, POSITIONS, OUT};
     FOR_EACH_SIZE(size, 15)
-        for (int misaligned = IN; misaligned <= OUT; misaligned++) {
+        FOR_EACH(misaligned, operands) {
             struct trial trial = random_gather((struct shape){2, {5, size}}, size > 1000 ? 3 : 70);
-            rearrange(&trial, misaligned, 1, MISALIGNED);
+            rearrange(&trial, *misaligned, 1, MISALIGNED);
             check(trial);
         }
 }

@@ -1,26 +1,65 @@
-#include "support/inputs.h"
-#include "support/reference.h"
+/* Each rule on every type, size and alignment. */
+#include "support/histograms.h"
 
-#include <float.h>
+static void check_at_any_alignment(struct trial trial)
+{
+    for (int i = 0; i <= OUT; i++)
+        if (random_below(2))
+            rearrange(&trial, i, 1, MISALIGNED);
+    check(trial);
+}
+
+static void check_boundary_sizes(enum primitive_id rule)
+{
+    FOR_EACH_SAMPLE_TYPE(type, rule)
+        FOR_EACH_SIZE(n, 17) {
+            check_at_any_alignment(rule_trial(rule, type, n, 1 + random_below(300)));
+            if (n < 10000 || random_below(8) == 0)
+                check_at_any_alignment(
+                    with_weights(rule_trial(rule, type, n, 1 + random_below(100)),
+                                 random_signature(EXACT_SUMS | PARTIALS)));
+        }
+}
 
 Test(bincount, boundary_sizes)
 {
-    FOR_EACH_INTEGER_TYPE(type)
-        FOR_EACH_SIZE(n, 17) {
-            struct trial trial = bincount_trial(type, n, 1 + random_below(300));
-            rearrange_all(&trial, 1, random_below(2) ? DENSE : MISALIGNED);
-            check(trial);
-        }
+    check_boundary_sizes(BINCOUNT);
 }
 
 Test(histogram, boundary_sizes)
 {
-    FOR_EACH_TYPE(type)
-        FOR_EACH_SIZE(n, 17) {
-            struct trial trial = histogram_trial(type, n, -20.5, 111.3, 1 + random_below(300));
-            rearrange_all(&trial, 1, random_below(2) ? DENSE : MISALIGNED);
-            check(trial);
-        }
+    check_boundary_sizes(HISTOGRAM);
+}
+
+Test(histogram, boundary_sizes_with_edges)
+{
+    check_boundary_sizes(HISTOGRAM_EDGES);
+}
+
+Test(histogram, every_type_of_sample_with_every_type_of_weight)
+{
+    FOR_EACH_RULE(rule)
+        FOR_EACH_SAMPLE_TYPE(type, rule)
+            FOR_EACH_SIGNATURE(signature, EXACT_SUMS | PARTIALS)
+                check_at_any_alignment(
+                    with_weights(rule_trial(rule, type, ragged_size(uses_gpu() ? 15 : 12),
+                                            1 + random_below(150)),
+                                 signature));
+}
+
+Test(histogram, samples_and_weights_at_every_distance_from_alignment)
+{
+    enum { N = 3000, SHIFTS = 16 };
+    for (int shifts = 0; shifts < SHIFTS * SHIFTS; shifts++) {
+        const enum primitive_id rule = random_rule();
+        struct trial trial =
+            with_weights(rule_trial(rule, random_sample_type(rule), N + SHIFTS, 40),
+                         random_signature(EXACT_SUMS));
+        lks_array *x = trial.operands;
+        x[IN] = part_of(&x[IN], shifts / SHIFTS, N);
+        x[WEIGHTS] = part_of(&x[WEIGHTS], shifts % SHIFTS, N);
+        check(trial);
+    }
 }
 
 static void check_bins(int64_t bins, int64_t n)
@@ -71,75 +110,4 @@ Test(histogram, one_hot_bin)
             check((struct trial){primitive, .lo = -1, .hi = 100,
                                  .operands = {in, [OUT] = new_vector(LKS_I64, *bins)}});
         }
-}
-
-static bool edges_rise(double lo, double hi, int64_t bins)
-{
-    for (int64_t i = 0; i < bins; i++)
-        if (reference_edge(lo, hi, bins, i) >= reference_edge(lo, hi, bins, i + 1))
-            return false;
-    return true;
-}
-
-/* Returns whether the range had room for the bins. */
-static bool check_range(lks_type type, double lo, double hi, int64_t bins)
-{
-    const struct trial trial = histogram_trial(type, 3000, lo, hi, bins);
-    const bool valid = edges_rise(lo, hi, bins);
-    if (valid)
-        check(trial);
-    else
-        CHECK_REFUSAL(trial, "too narrow");
-    return valid;
-}
-
-Test(histogram, awkward_ranges)
-{
-    static const struct {
-        double lo, hi;
-    } ranges[] = {
-        {0, 1},
-        {0.9, 1.1},
-        {-1e-3, 1e-3},
-        {-7, -0.0},
-        {0, 126},
-        {-128, 127},
-        {0, 256},
-        {-0.5, 255.5},
-        {-1000.25, 70000},
-        {-0x1p31, 0x1p32},
-        {0x1p24, 0x1p24 + 10},
-        {1e15, 1e15 + 1e4},
-        {0x1p53, 0x1p53 + 0x1p13},
-        {0x1p63 - 0x1p22, 0x1p63 + 0x1p22},
-        {-0x1p63, 0x1p63},
-        {0, 0x1p64},
-        {1e38, 1e39},
-        {-8e307, 8e307},
-        {0, DBL_MAX},
-        {0, 1e-40},
-        {-1e-310, 1e-310},
-        {0, 1e-320},
-        {-1e-305, 3e-305},
-    };
-    static const int64_t bin_counts[] = {1, 7, 256, 1000};
-    FOR_EACH_TYPE(type)
-        FOR_EACH(range, ranges)
-            FOR_EACH(bins, bin_counts)
-                check_range(type, range->lo, range->hi, *bins);
-}
-
-/* From bins that hold a few doubles down to those whose edges coincide. */
-Test(histogram, ranges_at_the_limit_of_precision)
-{
-    enum { ROUNDS = 400 };
-    int valid = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-        const int64_t bins = 2 + random_below(200), spacings = 1 + random_below(4 * bins);
-        const bool subnormal = round % 4 == 0;
-        const double lo = subnormal ? 0 : round % 2 ? 1 - 50 * DBL_EPSILON : -1.5;
-        const double hi = lo + (double)spacings * (subnormal ? DBL_TRUE_MIN : DBL_EPSILON);
-        valid += check_range(LKS_F64, lo, hi, bins);
-    }
-    cr_expect(valid > ROUNDS / 10 && valid < ROUNDS - ROUNDS / 10);
 }

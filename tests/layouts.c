@@ -11,7 +11,7 @@ Test(layouts, of_one_operand_at_a_time)
             FOR_EACH_LAYOUT(layout)
                 FOR_EACH(rank, ranks)
                     if (operand_name(primitive, i)) {
-                        struct trial trial = random_trial(primitive, EIGHT_FACTORS);
+                        struct trial trial = random_trial_with(primitive, EIGHT_FACTORS, i);
                         rearrange(&trial, i, *rank, layout);
                         check(trial);
                     }
@@ -27,7 +27,7 @@ Test(layouts, of_large_operands)
         }
 }
 
-/* Offsets and parents must still rise, and each partial stay whole. */
+/* Offsets and parents must still rise, and each partial stay whole. Edges cannot repeat at all. */
 static int64_t axis_to_broadcast(const struct trial *trial, int operand)
 {
     switch (trial->primitive) {
@@ -45,7 +45,7 @@ Test(layouts, inputs_may_have_strides_of_zero)
         for (int round = 0; round < 20; round++) {
             struct trial trial = random_trial(primitive, EIGHT_FACTORS);
             rearrange_all(&trial, 1 + round % 3, DENSE);
-            for (int i = 0; i < OUT; i++)
+            for (int i = 0; i < EDGES; i++)
                 trial.operands[i].stride[axis_to_broadcast(&trial, i)] = 0;
             check(trial);
         }

@@ -12,10 +12,12 @@ static lks_array transposed(lks_array view)
     return lks_transpose(view, view.rank - 2, view.rank - 1);
 }
 
+static const int matrices[] = {A, B, C};
+
 static struct trial stored(struct trial trial, int transposes, enum layout layout)
 {
-    for (int i = A; i <= C; i++) {
-        lks_array *view = &trial.operands[i];
+    for (int i = 0; i < COUNT_OF(matrices); i++) {
+        lks_array *view = &trial.operands[matrices[i]];
         if (transposes >> i & 1)
             *view = transposed(new_copy(transposed(*view), layout));
         else if (layout != DENSE)
@@ -84,13 +86,13 @@ Test(matmul, past_each_cache_block_on_all_threads)
 Test(matmul, any_axis_may_run_backwards)
 {
     FOR_EACH_FLOAT_TYPE(type)
-        for (int i = A; i <= C; i++)
+        FOR_EACH(i, matrices)
             for (int axis = 0; axis < 3; axis++)
                 for (int transposes = 0; transposes < TRANSPOSES; transposes++) {
                     struct trial trial =
                         stored(matmul_trial(type, (struct matmul_shape){68, 36, 20, 2}), transposes,
                                DENSE);
-                    lks_array *view = &trial.operands[i];
+                    lks_array *view = &trial.operands[*i];
                     *view = lks_slice(*view, axis, view->shape[axis] - 1, -1, -1);
                     check(trial);
                 }
@@ -117,8 +119,8 @@ Test(matmul, batches)
         FOR_EACH(shape, shapes)
             check(stored_anyhow(matmul_trial(type, *shape)));
         struct trial empty = matmul_trial(type, shapes[0]);
-        for (int i = A; i <= C; i++)
-            empty.operands[i].shape[0] = 0;
+        FOR_EACH(i, matrices)
+            empty.operands[*i].shape[0] = 0;
         check(empty);
     }
 }
@@ -164,8 +166,8 @@ static struct trial with_negative_zeros(struct trial trial)
 
 static struct trial with_special_floats(struct trial trial)
 {
-    for (int i = A; i <= C; i++)
-        sprinkle_special_floats(trial.operands[i], 8);
+    FOR_EACH(i, matrices)
+        sprinkle_special_floats(trial.operands[*i], 8);
     return trial;
 }
 

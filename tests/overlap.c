@@ -20,7 +20,7 @@ Test(overlap, an_output_may_lie_anywhere_on_an_input)
                 FOR_EACH(shift, shifts) {
                     if (!operand_name(primitive, input) || !operand_name(primitive, output))
                         continue;
-                    struct trial trial = random_trial(primitive, N);
+                    struct trial trial = random_trial_with(primitive, N, input);
                     char *place = (char *)new_vector(LKS_U64, N + ROOM).data + ROOM;
                     move_to(&trial, input, place);
                     trial.operands[output].data = place + *shift;
@@ -128,8 +128,10 @@ static struct trial split_in(lks_array pool)
     const int64_t shape[] = {1 + random_below(3), 1 + random_below(3), 1 + random_below(4)};
     const lks_type types[] = {random_integer_type(), random_type()};
     struct trial trial = {SPLIT, .bits = 2};
-    for (int i = KEYS; i <= VALUES_OUT; i++)
-        trial.operands[i] = random_view(pool, types[i % 2], 3, shape);
+    for (int i = KEYS; i <= VALUES; i++) {
+        trial.operands[i] = random_view(pool, types[i], 3, shape);
+        trial.operands[KEYS_OUT + i] = random_view(pool, types[i], 3, shape);
+    }
     return trial;
 }
 
@@ -137,10 +139,10 @@ static struct trial matmul_in(lks_array pool)
 {
     const int64_t batch = 1 + random_below(2), m = 1 + random_below(3), n = 1 + random_below(3);
     const int64_t k = 1 + random_below(3);
-    const int64_t shapes[][3] = {{batch, m, k}, {batch, k, n}, {batch, m, n}};
     struct trial trial = {MATMUL, .alpha = 1, .beta = (double)random_below(2)};
-    for (int i = A; i <= C; i++)
-        trial.operands[i] = random_view(pool, LKS_F32, 3, shapes[i]);
+    trial.operands[A] = random_view(pool, LKS_F32, 3, (int64_t[]){batch, m, k});
+    trial.operands[B] = random_view(pool, LKS_F32, 3, (int64_t[]){batch, k, n});
+    trial.operands[C] = random_view(pool, LKS_F32, 3, (int64_t[]){batch, m, n});
     return trial;
 }
 

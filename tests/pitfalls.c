@@ -1,5 +1,5 @@
 /* Inputs that other libraries have got wrong, with their answers spelled out. */
-#include "support/inputs.h"
+#include "support/histograms.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -151,6 +151,15 @@ Test(pitfalls, bins_follow_their_edges)
 Test(pitfalls, a_range_that_is_too_narrow_is_refused)
 {
     CHECK_REFUSAL(histogram_trial(LKS_F64, 10, 0x1p53, 0x1p53 + 4, 10), "too narrow");
+}
+
+Test(pitfalls, small_weights_do_not_vanish)
+{
+    const float x[] = {0.5F, 1.5F}, weights[] = {1e8F, 1}, edges[] = {0, 1, 2};
+    float sums[2];
+    ASSERT_OK(lks_histogram_edges(NULL, LKS_VECTOR(x, 2), LKS_VECTOR(weights, 2),
+                                  LKS_VECTOR(edges, 3), LKS_VECTOR(sums, 2)));
+    EXPECT_ELEMENTS(sums, 1e8F, 1);
 }
 
 static void expect_lone_count(lks_array in, int64_t bins, int64_t bin, int64_t count)

@@ -1,5 +1,5 @@
 /* Relations between the library's own calls, on random inputs. None uses the reference. */
-#include "support/inputs.h"
+#include "support/histograms.h"
 
 enum { ROUNDS = 40 };
 
@@ -75,6 +75,69 @@ Test(properties, select_is_a_gather_at_the_nonzero_positions)
         ASSERT_OK(lks_nonzero(NULL, x[MASK], positions, LKS_NONE));
         ASSERT_OK(lks_gather(NULL, x[IN], part_of(&positions, 0, count), gathered));
         assert_same(gathered, part_of(&x[OUT], 0, count), &trial);
+        clear_arena();
+    }
+}
+
+static struct trial random_weighted_trial(enum weighting weighting)
+{
+    const enum skew skew = (enum skew)random_below(SKEWS);
+    const int64_t bins = 1 + random_below(2 << random_below(10));
+    return with_weighting(skewed_trial(random_rule(), skew, 1 + random_size(), bins), weighting);
+}
+
+Test(properties, a_histogram_is_the_same_in_any_order)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        struct trial trial = random_weighted_trial((enum weighting)(round % WEIGHTINGS));
+        ASSERT_OK(run(&trial));
+        const lks_array first = new_unmirrored_copy(trial.operands[OUT]);
+        shuffle_together(trial.operands[IN], trial.operands[WEIGHTS]);
+        ASSERT_OK(run(&trial));
+        assert_same(first, trial.operands[OUT], &trial);
+        clear_arena();
+    }
+}
+
+Test(properties, the_partial_histograms_of_the_parts_round_to_that_of_the_whole)
+{
+    enum { PARTS = 4 };
+    for (int round = 0; round < ROUNDS; round++) {
+        const struct trial whole = random_weighted_trial(round % 2 ? NARROW_FLOATS : WIDE_FLOATS);
+        const lks_array *x = whole.operands, rounded = new_unmirrored_copy(x[OUT]);
+        const int64_t n = size_of(&x[IN]), bins = bins_of(&whole);
+        const int64_t words = bins * LKS_PARTIAL_WORDS;
+        const lks_array partials = new_array(LKS_I64, 2, (int64_t[]){PARTS, words}, DENSE);
+        sprinkle_special_floats(x[WEIGHTS], round % 3 ? 0 : 5);
+        for (int64_t i = 0, start = 0; i < PARTS; i++) {
+            const int64_t length = i + 1 < PARTS ? random_below(n - start + 1) : n - start;
+            struct trial part = whole;
+            part.operands[IN] = part_of(&x[IN], start, length);
+            part.operands[WEIGHTS] = part_of(&x[WEIGHTS], start, length);
+            part.operands[OUT] =
+                LKS_MATRIX((int64_t *)partials.data + i * words, bins, LKS_PARTIAL_WORDS);
+            ASSERT_OK(run(&part));
+            start += length;
+        }
+        const lks_array total = new_vector(LKS_I64, words);
+        ASSERT_OK(lks_reduce_axes(NULL, LKS_SUM, partials, 1 << 0, total));
+        ASSERT_OK(lks_round_partial(NULL, total, rounded));
+        ASSERT_OK(run(&whole));
+        assert_same(rounded, x[OUT], &whole);
+        clear_arena();
+    }
+}
+
+Test(properties, a_bin_holds_the_exact_sum_of_its_weights)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        const struct signature signature = random_signature(EXACT_SUMS | PARTIALS);
+        const struct trial trial =
+            with_weights(skewed_trial(random_rule(), ONE_HOT, random_size(), 1), signature);
+        const lks_array sum = new_results(signature, (struct shape){0});
+        ASSERT_OK(run(&trial));
+        ASSERT_OK(lks_reduce(NULL, signature.op, trial.operands[WEIGHTS], sum));
+        assert_same(sum, trial.operands[OUT], &trial);
         clear_arena();
     }
 }

@@ -1,6 +1,7 @@
 /* The reference is tested first, on the values in docs/contract.md. The library must match them. */
 #include "support/reference.h"
-#include "support/inputs.h"
+#include "support/histograms.h"
+#include "support/oracle.h"
 
 #include <math.h>
 
@@ -149,11 +150,45 @@ Test(reference, bins_by_the_edges)
 {
     const double x[] = {-0.0, 0.5, 1, 2.999, 3, 3.001, -1e-300, NAN, INFINITY};
     int64_t counts[3];
-    reference_histogram(LKS_VECTOR(x, COUNT_OF(x)), 0, 3, LKS_VECTOR(counts, 3));
+    reference_histogram(LKS_VECTOR(x, COUNT_OF(x)), LKS_NONE, 0, 3, LKS_VECTOR(counts, 3));
     EXPECT_ELEMENTS(counts, 2, 1, 2);
     const int16_t v[] = {2, -1, 0, 3, 2, 258};
-    reference_bincount(LKS_VECTOR(v, COUNT_OF(v)), LKS_VECTOR(counts, 3));
+    reference_bincount(LKS_VECTOR(v, COUNT_OF(v)), LKS_NONE, LKS_VECTOR(counts, 3));
     EXPECT_ELEMENTS(counts, 1, 0, 2);
+    const float edges[] = {-INFINITY, 0, 3, INFINITY};
+    reference_histogram_edges(LKS_VECTOR(x, COUNT_OF(x)), LKS_NONE, LKS_VECTOR(edges, 4),
+                              LKS_VECTOR(counts, 3));
+    EXPECT_ELEMENTS(counts, 1, 4, 3);
+}
+
+Test(reference, sums_the_weights_of_each_bin)
+{
+    const int8_t v[] = {0, 2, 0, -1, 0, 3, 4, 4}, bytes[] = {100, -5, 100, 1, 1, 0, -128, -1};
+    const float weights[] = {0x1p24F, -0.0F, 1, NAN, 0x1p-40F, -NAN, INFINITY, -INFINITY};
+    float sums[5];
+    reference_bincount(LKS_VECTOR(v, 8), LKS_VECTOR(weights, 8), LKS_VECTOR(sums, 5));
+    EXPECT_ELEMENTS(sums, 16777218, 0, 0, NAN, NAN);
+    int8_t wrapped[5];
+    reference_bincount(LKS_VECTOR(v, 8), LKS_VECTOR(bytes, 8), LKS_VECTOR(wrapped, 5));
+    EXPECT_ELEMENTS(wrapped, -55, 0, -5, 0, 127);
+}
+
+/* This holds the shortcut for one or two weights against the long way. */
+Test(reference, sums_a_bin_as_mpfr_does)
+{
+    require_mpfr();
+    for (int round = 0; round < 3000; round++) {
+        const struct trial trial =
+            with_weights(skewed_trial(BINCOUNT, ONE_HOT, 1 + random_below(4), 1),
+                         random_weights(round % 2 ? NARROW_FLOATS : FLOAT_PARTIALS));
+        const lks_array *x = trial.operands, sum = new_unmirrored_copy(x[OUT]);
+        sprinkle_special_floats(x[WEIGHTS], (int)random_below(3));
+        reference_bincount(x[IN], x[WEIGHTS], x[OUT]);
+        reference_reduce(trial.op, x[WEIGHTS], sum);
+        cr_assert_eq(first_difference(&x[OUT], &sum), -1);
+        assert_mpfr_agrees_on_sum(x[WEIGHTS]);
+        clear_arena();
+    }
 }
 
 /* Signatures that the loop missed would go untested in silence. */

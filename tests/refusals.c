@@ -1,5 +1,5 @@
 /* A refusal names the function and the argument, and writes nothing. */
-#include "support/inputs.h"
+#include "support/histograms.h"
 #include "support/reference.h"
 
 #include <math.h>
@@ -28,6 +28,7 @@ static bool spoil(struct trial *trial, int operand, enum flaw flaw)
     lks_array *view = &trial->operands[operand];
     const bool optional = trial->primitive == SPLIT    ? operand != KEYS
                           : trial->primitive == DIGEST ? operand == IDS
+                          : is_rule(trial->primitive)  ? operand == WEIGHTS
                                                        : operand == COUNT;
     const int last = view->rank > 0 ? view->rank - 1 : 0;
     switch (flaw) {
@@ -51,8 +52,10 @@ Test(refusals, of_any_flawed_view)
         for (int i = 0; i < OPERANDS; i++)
             for (enum flaw flaw = UNKNOWN_TYPE; flaw < FLAWS; flaw++) {
                 clear_arena();
-                struct trial trial = random_trial(primitive, N);
-                if (!trial.operands[i].type || !spoil(&trial, i, flaw))
+                if (!operand_name(primitive, i))
+                    continue;
+                struct trial trial = random_trial_with(primitive, N, i);
+                if (!spoil(&trial, i, flaw))
                     continue;
                 char words[64];
                 (void)snprintf(words, sizeof words, "%s: %s", function_name(primitive),
@@ -272,17 +275,68 @@ Test(refusals, of_nonzero_select_and_gather)
     CHECK_REFUSAL(scalar, "rank 0");
 }
 
-Test(refusals, of_bincount_and_histogram)
+enum { BINS = 5 };
+
+static struct trial counted(enum primitive_id rule)
 {
-    for (enum primitive_id id = BINCOUNT; id <= HISTOGRAM; id++) {
-        CHECK_REFUSAL(with_vector(random_trial(id, N), WEIGHTS, LKS_F64, N), "weights");
-        CHECK_REFUSAL(with_vector(random_trial(id, N), OUT, LKS_U64, 5), "out has type U64");
-        CHECK_REFUSAL(with_vector(random_trial(id, N), OUT, LKS_I64, 0), "out has 0");
-        CHECK_REFUSAL(
-            with(random_trial(id, N), OUT, new_array(LKS_I64, 2, (int64_t[]){2, 3}, DENSE)),
-            "out has rank 2");
+    return rule_trial(rule, LKS_I32, N, BINS);
+}
+
+static struct trial weighed(enum primitive_id rule, lks_type type)
+{
+    return with_vector(counted(rule), WEIGHTS, type, N);
+}
+
+static struct trial with_rows(struct trial trial, lks_type type, int64_t rows, int64_t columns)
+{
+    return with(trial, OUT, new_array(type, 2, (int64_t[]){rows, columns}, DENSE));
+}
+
+Test(refusals, of_counts)
+{
+    FOR_EACH_RULE(rule) {
+        CHECK_REFUSAL(with_vector(counted(rule), OUT, LKS_U64, BINS), "out has type U64");
+        CHECK_REFUSAL(with_vector(counted(rule), OUT, LKS_F64, BINS), "out has type F64");
+        CHECK_REFUSAL(with_vector(counted(rule), OUT, LKS_I64, 0), "out has 0");
+        CHECK_REFUSAL(with_rows(counted(rule), LKS_I64, BINS, LKS_PARTIAL_WORDS), "out has rank 2");
+        struct trial trial = counted(rule);
+        trial.operands[OUT].rank = 0;
+        CHECK_REFUSAL(trial, "out has rank 0");
+        trial = counted(rule);
+        trial.operands[OUT].shape[0] = (int64_t)INT32_MAX + 1;
+        CHECK_REFUSAL(trial, "out has 2147483648 bins");
     }
-    CHECK_REFUSAL(with_vector(random_trial(BINCOUNT, N), IN, LKS_F32, N), "in has type F32");
+    CHECK_REFUSAL(with_vector(counted(BINCOUNT), IN, LKS_F32, N), "in has type F32");
+    CHECK_REFUSAL(with_vector(counted(BINCOUNT), IN, LKS_F64, N), "in has type F64");
+}
+
+Test(refusals, of_weights)
+{
+    FOR_EACH_RULE(rule) {
+        CHECK_REFUSAL(with_vector(counted(rule), WEIGHTS, LKS_I64, N + 1), "weights has 101");
+        CHECK_REFUSAL(with_vector(counted(rule), WEIGHTS, LKS_I64, 1), "weights has 1");
+        CHECK_REFUSAL(with_vector(counted(rule), WEIGHTS, LKS_I64, 0), "weights has 0");
+        FOR_EACH_TYPE(from)
+            FOR_EACH_TYPE(to)
+                if (!widens(from, to))
+                    CHECK_REFUSAL(with_vector(weighed(rule, from), OUT, to, BINS), "out has type");
+
+        CHECK_REFUSAL(with_vector(weighed(rule, LKS_F64), OUT, LKS_I64, BINS * LKS_PARTIAL_WORDS),
+                      "(bins, 72)");
+        CHECK_REFUSAL(with_rows(weighed(rule, LKS_F32), LKS_I64, BINS, 71), "(bins, 72)");
+        CHECK_REFUSAL(with_rows(weighed(rule, LKS_F32), LKS_I64, 0, LKS_PARTIAL_WORDS),
+                      "out has 0");
+        CHECK_REFUSAL(with_rows(weighed(rule, LKS_I64), LKS_I64, BINS, LKS_PARTIAL_WORDS),
+                      "out has rank 2");
+        CHECK_REFUSAL(with_rows(weighed(rule, LKS_F64), LKS_F64, BINS, 1), "out has rank 2");
+    }
+}
+
+Test(refusals, of_edges)
+{
+    CHECK_REFUSAL(with_vector(counted(HISTOGRAM_EDGES), EDGES, LKS_F64, 0), "edges has 0");
+    CHECK_REFUSAL(with_vector(counted(HISTOGRAM_EDGES), EDGES, LKS_F64, BINS), "edges has 5");
+    CHECK_REFUSAL(with_vector(counted(HISTOGRAM_EDGES), EDGES, LKS_I8, BINS + 2), "edges has 7");
 
     static const struct {
         double lo, hi;

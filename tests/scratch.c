@@ -1,5 +1,6 @@
-/* Reduce, scan and select take no more scratch than 1% of their input, plus 4 MiB. */
-#include "support/inputs.h"
+/* Reduce, scan and select take no more scratch than 1% of their input, plus 4 MiB. A histogram
+ * takes a small multiple of its output, and of its input if it has weights. */
+#include "support/histograms.h"
 
 #if HAVE_CUDA
 #include "support/streams.h"
@@ -11,6 +12,20 @@ static int64_t heap_bytes(void)
 {
     const struct mallinfo2 heap = mallinfo2();
     return (int64_t)(heap.uordblks + heap.hblkhd);
+}
+
+static int64_t bytes_of(const lks_array *view)
+{
+    return size_of(view) * width_of(view->type);
+}
+
+static int64_t allowance(const struct trial *trial)
+{
+    const lks_array *x = trial->operands;
+    if (!is_rule(trial->primitive))
+        return bytes_of(&x[IN]) / 100 + (4 << 20);
+    const int64_t input = x[WEIGHTS].type ? bytes_of(&x[IN]) + bytes_of(&x[WEIGHTS]) : 0;
+    return 4 * bytes_of(&x[OUT]) + input + input / 2 + (64 << 20);
 }
 
 /* A new context keeps all that its first call takes. */
@@ -25,9 +40,7 @@ static void expect_little_scratch_as_it_lies(struct trial trial)
     if (uses_gpu())
         taken = (int64_t)pool_bytes(trial.context, cudaMemPoolAttrUsedMemHigh);
 #endif
-    const int64_t input = size_of(&trial.operands[IN]) * width_of(trial.operands[IN].type);
-    cr_expect_leq(taken, input / 100 + (4 << 20), "%" PRId64 " bytes%s", taken,
-                  describe_trial(&trial));
+    cr_expect_leq(taken, allowance(&trial), "%" PRId64 " bytes%s", taken, describe_trial(&trial));
     lks_context_destroy(trial.context);
 }
 
@@ -61,7 +74,7 @@ Test(scratch, stays_small_for_any_number_of_segments)
         const lks_op op = round < 3 || primitive == SCAN_SEGMENTS ? LKS_SUM : LKS_SUM_EXACT;
         expect_little_scratch((struct trial){
             primitive, op, primitive == SCAN_SEGMENTS ? LKS_INCLUSIVE : 0,
-            .operands = {new_vector(LKS_F32, MANY), cuts, new_vector(LKS_F64, MANY)}});
+            .operands = {new_vector(LKS_F32, MANY), cuts, [OUT] = new_vector(LKS_F64, MANY)}});
     }
 }
 
@@ -125,15 +138,16 @@ Test(scratch, stays_small_for_billions_of_bytes)
         }
 
     ASSERT_OK(lks_copy(NULL, LKS_VECTOR(((int64_t[]){0, n}), 2), offsets));
-    expect_little_scratch_as_it_lies((struct trial){
-        REDUCE_SEGMENTS, LKS_ARGMAX,
-        .operands = {lks_vector(bytes, LKS_U8, n), offsets, lks_vector(results, LKS_I64, 1)}});
+    expect_little_scratch_as_it_lies(
+        (struct trial){REDUCE_SEGMENTS, LKS_ARGMAX,
+                       .operands = {lks_vector(bytes, LKS_U8, n),
+                                    offsets, [OUT] = lks_vector(results, LKS_I64, 1)}});
 
     const lks_array out = lks_vector(results, LKS_U64, scanned);
     ASSERT_OK(lks_copy(NULL, LKS_VECTOR(((int64_t[]){0, scanned}), 2), offsets));
     expect_little_scratch_as_it_lies(
         (struct trial){SCAN_SEGMENTS, LKS_SUM, LKS_INCLUSIVE,
-                       .operands = {lks_vector(bytes, LKS_U8, scanned), offsets, out}});
+                       .operands = {lks_vector(bytes, LKS_U8, scanned), offsets, [OUT] = out}});
     for (int64_t columns = 4; columns <= side; columns *= 4)
         for (int axis = 0; axis < 2; axis++)
             expect_little_scratch_as_it_lies((struct trial){
@@ -153,6 +167,41 @@ Test(scratch, stays_small_for_dot_and_select)
         const enum primitive_id primitive = round < 2 ? DOT : round == 2 ? SELECT : NONZERO;
         expect_little_scratch(
             (struct trial){primitive, round < 2 ? LKS_SUM + round : 0,
-                           .operands = {in, primitive == NONZERO ? LKS_NONE : in, out}});
+                           .operands = {in, primitive == NONZERO ? LKS_NONE : in, [OUT] = out}});
+    }
+}
+
+/* On a GPU, two bytes for each sample would pass the limit. */
+Test(scratch, of_counts_does_not_grow_with_the_samples)
+{
+    static const int64_t bin_counts[] = {1000, MANY, 4 * MANY};
+    require_heap_figures();
+    FOR_EACH(bins, bin_counts) {
+        const int64_t copies = uses_gpu() ? 2048 : *bins == MANY ? 512 : 16;
+        struct trial trial = bincount_trial(LKS_U32, MANY / 16, *bins);
+        lks_array rows = lks_matrix(trial.operands[IN].data, LKS_U32, copies, MANY / 16);
+        rows.stride[0] = 0;
+        trial = load(&trial);
+        trial.operands[IN] = lks_vector(new_native(bytes_of(&rows)), LKS_U32, size_of(&rows));
+        ASSERT_OK(lks_copy(NULL, in_mirror(load_mirror(memory_of(&trial, IN)), rows),
+                           trial.operands[IN]));
+        expect_little_scratch_as_it_lies(trial);
+        ASSERT_OK(lks_free(NULL, trial.operands[IN].data));
+        clear_arena();
+    }
+}
+
+/* A long integer for each bin would take 576 MiB. */
+Test(scratch, of_a_million_bins_stays_small_for_the_widest_weights)
+{
+    require_heap_figures();
+    FOR_EACH_RULE(rule) {
+        const lks_type type = rule == HISTOGRAM ? LKS_F32 : LKS_F64;
+        const struct trial trial =
+            with_weights(skewed_trial(rule, UNIFORM, uses_gpu() ? 4 * MANY : MANY / 4, MANY),
+                         (struct signature){LKS_SUM_EXACT, type, type});
+        fill_with_spread(trial.operands[WEIGHTS], INT_MAX);
+        sprinkle_special_floats(trial.operands[WEIGHTS], 100);
+        expect_little_scratch(trial);
     }
 }

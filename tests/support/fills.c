@@ -143,14 +143,26 @@ void fill_with_spread(lks_array view, int spread)
     }
 }
 
-void shuffle(lks_array view)
+static void swap(const lks_array *view, int64_t i, int64_t j)
+{
+    const uint64_t bits = get_bits(view, j);
+    set_bits(view, j, get_bits(view, i));
+    set_bits(view, i, bits);
+}
+
+void shuffle_together(lks_array view, lks_array companion)
 {
     for (int64_t i = 1, n = size_of(&view); i < n; i++) {
         const int64_t other = random_below(i + 1);
-        const uint64_t bits = get_bits(&view, other);
-        set_bits(&view, other, get_bits(&view, i));
-        set_bits(&view, i, bits);
+        swap(&view, i, other);
+        if (companion.type)
+            swap(&companion, i, other);
     }
+}
+
+void shuffle(lks_array view)
+{
+    shuffle_together(view, LKS_NONE);
 }
 
 void make_cancel(lks_array view)

@@ -32,6 +32,7 @@ void fill_mask(lks_array view, double fraction);
 void fill_with_spread(lks_array view, int spread);
 
 void shuffle(lks_array view);
+void shuffle_together(lks_array view, lks_array companion); /* which may be LKS_NONE */
 
 /* Makes all but a few floats cancel in pairs, which lie anywhere. */
 void make_cancel(lks_array view);

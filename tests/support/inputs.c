@@ -164,10 +164,11 @@ struct trial segments_trial(enum primitive_id primitive, struct signature signat
 
     if (primitive == SCAN_SEGMENTS)
         return (struct trial){primitive, signature.op, random_kind(),
-                              .operands = {in, cuts, new_bits(signature.out, n)}};
+                              .operands = {in, cuts, [OUT] = new_bits(signature.out, n)}};
     return (struct trial){
         primitive, signature.op,
-        .operands = {in, cuts, new_results(signature, (struct shape){1, {segments.count}})}};
+        .operands = {in,
+                     cuts, [OUT] = new_results(signature, (struct shape){1, {segments.count}})}};
 }
 
 struct trial dot_trial(struct signature signature, lks_type y_type, int64_t n)
@@ -175,7 +176,7 @@ struct trial dot_trial(struct signature signature, lks_type y_type, int64_t n)
     const lks_array x = new_operands_of(signature, n);
     const lks_array y = new_operands_of((struct signature){LKS_PROD, y_type, y_type}, n);
     return (struct trial){DOT, signature.op,
-                          .operands = {x, y, new_results(signature, (struct shape){0})}};
+                          .operands = {x, y, [OUT] = new_results(signature, (struct shape){0})}};
 }
 
 /* Each partial is a multiple of that of a few floats. */
@@ -212,8 +213,10 @@ struct trial nonzero_trial(lks_type type, lks_type index_type, int64_t n, double
 
 struct trial select_trial(lks_type type, lks_type mask_type, int64_t n, double fraction)
 {
-    return (struct trial){SELECT, .operands = {new_bits(type, n), new_mask(mask_type, n, fraction),
-                                               new_vector(type, n), new_scalar(LKS_I64)}};
+    return (struct trial){
+        SELECT, .operands = {new_bits(type, n),
+                             new_mask(mask_type, n, fraction), [OUT] = new_vector(type, n),
+                             new_scalar(LKS_I64)}};
 }
 
 struct trial gather_trial(lks_type type, struct shape shape, lks_type index_type, int64_t count)
@@ -224,54 +227,16 @@ struct trial gather_trial(lks_type type, struct shape shape, lks_type index_type
     for (int64_t i = 0; i < count; i++)
         set_bits(&indices, i, i == count / 2 ? in.shape[0] - 1 : random_below(in.shape[0]));
     return (struct trial){
-        GATHER, .operands = {in, indices, new_vector(type, count * size_along(&in, ~1U))}};
-}
-
-/* Most samples have a bin. The others just miss, or would have one without their high bits. */
-struct trial bincount_trial(lks_type type, int64_t n, int64_t bins)
-{
-    const lks_array in = new_vector(type, n);
-    for (int64_t i = 0; i < n; i++) {
-        const uint64_t bits = random_bits(), high = (uint64_t)(bits % 8 == 0) << bits / 8 % 64;
-        set_bits(&in, i, (random_below(bins + 2) - 1) ^ high);
-    }
-    return (struct trial){BINCOUNT, .operands = {in, [OUT] = new_vector(LKS_I64, bins)}};
-}
-
-/* The value of the view's type that is about x, or its neighbour on either side. */
-static void set_near(const lks_array *view, int64_t i, double x, int64_t steps)
-{
-    if (is_float(view->type))
-        set_real(view, i, x);
-    else if (x < 0)
-        set_bits(view, i, x > -0x1p63 ? (int64_t)x : INT64_MIN);
-    else
-        set_bits(view, i, x < 0x1p64 ? (uint64_t)x : UINT64_MAX);
-    set_bits(view, i, get_bits(view, i) + steps);
-}
-
-/* Half the samples lie on an edge or next to one. */
-struct trial histogram_trial(lks_type type, int64_t n, double lo, double hi, int64_t bins)
-{
-    const lks_array in = new_vector(type, n);
-    for (int64_t i = 0; i < n; i++) {
-        const double x = i % 2 ? reference_edge(lo, hi, bins, random_below(bins + 1))
-                               : lo + (hi - lo) * (random_fraction() * 1.1 - 0.05);
-        set_near(&in, i, x, random_below(3) - 1);
-    }
-    if (is_float(type))
-        sprinkle_special_floats(in, (int)(n / 50));
-    return (struct trial){HISTOGRAM, .lo = lo, .hi = hi,
-                          .operands = {in, [OUT] = new_vector(LKS_I64, bins)}};
+        GATHER, .operands = {in, indices, [OUT] = new_vector(type, count * size_along(&in, ~1U))}};
 }
 
 struct trial split_trial(struct split_types types, int64_t n, int first_bit, int bits)
 {
-    return (struct trial){SPLIT, .first_bit = first_bit, .bits = bits,
-                          .operands = {new_bits(types.keys, n), new_bits(types.values, n),
-                                       new_output(types.keys_out, n),
-                                       new_output(types.values_out, n),
-                                       new_output(types.offsets, (1 << bits) + 1)}};
+    return (struct trial){
+        SPLIT, .first_bit = first_bit, .bits = bits,
+        .operands = {new_bits(types.keys, n),
+                     new_bits(types.values, n), [KEYS_OUT] = new_output(types.keys_out, n),
+                     new_output(types.values_out, n), new_output(types.offsets, (1 << bits) + 1)}};
 }
 
 static lks_array new_matrices(lks_type type, int64_t batch, int64_t rows, int64_t columns)
@@ -287,11 +252,11 @@ struct trial matmul_trial(lks_type type, struct matmul_shape shape)
     return (struct trial){MATMUL, .alpha = 0.7, .beta = -0.3,
                           .operands = {new_matrices(type, shape.batch, shape.m, shape.k),
                                        new_matrices(type, shape.batch, shape.k, shape.n),
-                                       new_matrices(type, shape.batch, shape.m, shape.n)}};
+                                       [C] = new_matrices(type, shape.batch, shape.m, shape.n)}};
 }
 
 struct trial digest_trial(lks_type type, lks_type id_type, int64_t n)
 {
     return (struct trial){
-        DIGEST, .operands = {new_bits(type, n), new_bits(id_type, n), new_scalar(LKS_U64)}};
+        DIGEST, .operands = {new_bits(type, n), new_bits(id_type, n), [OUT] = new_scalar(LKS_U64)}};
 }

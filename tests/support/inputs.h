@@ -71,14 +71,15 @@ struct trial nonzero_trial(lks_type type, lks_type index_type, int64_t n, double
 struct trial select_trial(lks_type type, lks_type mask_type, int64_t n, double fraction);
 struct trial gather_trial(lks_type type, struct shape shape, lks_type index_type, int64_t count);
 
-struct trial bincount_trial(lks_type type, int64_t n, int64_t bins);
-struct trial histogram_trial(lks_type type, int64_t n, double lo, double hi, int64_t bins);
 struct trial split_trial(struct split_types types, int64_t n, int first_bit, int bits);
 struct trial matmul_trial(lks_type type, struct matmul_shape shape);
 struct trial digest_trial(lks_type type, lks_type id_type, int64_t n);
 
-/* With every operand, on n elements; in a matmul, A has about that many. */
+/* On n elements; in a matmul, A has about that many. Only weights may be left out. */
 struct trial random_trial(enum primitive_id primitive, int64_t n);
+
+/* One that does not leave out this operand. */
+struct trial random_trial_with(enum primitive_id primitive, int64_t n, int operand);
 
 /* Moves a scan's input onto its output, which has its shape, half of the times that the widths
  * allow it. Other trials stay as they are. */

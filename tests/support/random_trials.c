@@ -1,5 +1,5 @@
 /* Trials of any primitive, for the tests of what all primitives have in common. */
-#include "inputs.h"
+#include "histograms.h"
 
 static struct trial random_split_trial(int64_t n)
 {
@@ -77,9 +77,14 @@ static struct trial random_gather_trial(int64_t n)
     return gather_trial(random_type(), shape, index_type, shape.extents[0]);
 }
 
+static struct trial random_histogram_trial(enum primitive_id rule, int64_t n)
+{
+    const struct trial trial = rule_trial(rule, random_sample_type(rule), n, 2 + random_below(200));
+    return with_weighting(trial, (enum weighting)random_below(WEIGHTINGS));
+}
+
 struct trial random_trial(enum primitive_id primitive, int64_t n)
 {
-    const int64_t bins = 2 + random_below(200);
     const enum scan_form form = (enum scan_form)random_below(SCAN_FORMS);
     const lks_type index_type = random_index_type(), mask_type = random_type();
     switch (primitive) {
@@ -97,12 +102,21 @@ struct trial random_trial(enum primitive_id primitive, int64_t n)
     case NONZERO: return nonzero_trial(mask_type, index_type, n, 0.7);
     case SELECT: return select_trial(random_type(), mask_type, n, 0.7);
     case GATHER: return random_gather_trial(n);
-    case BINCOUNT: return bincount_trial(random_integer_type(), n, bins);
-    case HISTOGRAM: return histogram_trial(random_type(), n, -3.3, 100.1, bins);
+    case BINCOUNT:
+    case HISTOGRAM:
+    case HISTOGRAM_EDGES: return random_histogram_trial(primitive, n);
     case SPLIT: return random_split_trial(n);
     case MATMUL: return random_matmul_trial(n);
     default: return digest_trial(random_type(), index_type, n);
     }
+}
+
+struct trial random_trial_with(enum primitive_id primitive, int64_t n, int operand)
+{
+    const struct trial trial = random_trial(primitive, n);
+    if (trial.operands[operand].type)
+        return trial;
+    return with_weights(trial, random_signature(EXACT_SUMS | PARTIALS));
 }
 
 struct trial maybe_in_place(struct trial trial)
@@ -126,7 +140,8 @@ bool shape_matters(const struct trial *trial, int operand)
     case ROUND_PARTIAL:
     case GATHER: return operand == IN;
     case BINCOUNT:
-    case HISTOGRAM: return operand == OUT;
+    case HISTOGRAM:
+    case HISTOGRAM_EDGES: return operand == OUT;
     default: return operand == OUT && trial->op == LKS_SUM_PARTIAL;
     }
 }

@@ -260,39 +260,6 @@ void reference_gather(lks_array in, lks_array indices, lks_array out)
             set_bits(&out, i * size + j, get_bits(&in, get_index(&indices, i) * size + j));
 }
 
-void reference_bincount(lks_array in, lks_array out)
-{
-    const int64_t n = size_of(&in), m = size_of(&out);
-    int64_t *counts = memset(out.data, 0, m * sizeof *counts);
-    for (int64_t i = 0; i < n; i++)
-        if (get_integer(&in, i) < (uint64_t)m)
-            counts[get_integer(&in, i)]++;
-}
-
-double reference_edge(double lo, double hi, int64_t m, int64_t i)
-{
-    return i == m ? hi : (double)i * ((hi - lo) / (double)m) + lo;
-}
-
-void reference_histogram(lks_array in, double lo, double hi, lks_array out)
-{
-    const int64_t n = size_of(&in), m = size_of(&out);
-    int64_t *counts = memset(out.data, 0, m * sizeof *counts);
-    for (int64_t i = 0; i < n; i++) {
-        const double x = get_real(&in, i);
-        if (isnan(x) || x < lo || x > hi)
-            continue;
-        int64_t below = 0, above = m;
-        while (above - below > 1) {
-            const int64_t middle = (below + above) / 2;
-            const bool reached = reference_edge(lo, hi, m, middle) <= x;
-            below = reached ? middle : below;
-            above = reached ? above : middle;
-        }
-        counts[below]++;
-    }
-}
-
 static int64_t digit_of(const lks_array *keys, int64_t i, int first_bit, int bits)
 {
     return bits == 0 ? 0 : (int64_t)(get_bits(keys, i) >> first_bit & ((1U << bits) - 1));

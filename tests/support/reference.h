@@ -19,8 +19,9 @@ void reference_scan_segments(lks_op op, lks_scan_kind kind, lks_array in, lks_ar
 void reference_nonzero(lks_array in, lks_array indices, lks_array count);
 void reference_select(lks_array in, lks_array mask, lks_array out, lks_array count);
 void reference_gather(lks_array in, lks_array indices, lks_array out);
-void reference_bincount(lks_array in, lks_array out);
-void reference_histogram(lks_array in, double lo, double hi, lks_array out);
+void reference_bincount(lks_array in, lks_array weights, lks_array out);
+void reference_histogram(lks_array in, lks_array weights, double lo, double hi, lks_array out);
+void reference_histogram_edges(lks_array in, lks_array weights, lks_array edges, lks_array out);
 void reference_split(int first_bit, int bits, lks_array keys, lks_array values, lks_array keys_out,
                      lks_array values_out, lks_array offsets);
 void reference_matmul(double alpha, lks_array a, lks_array b, double beta, lks_array c);

@@ -20,21 +20,22 @@ static lks_status observe(lks_status status, const void *const data[OPERANDS])
         return observe(real.slot(engine, task), (const void *[OPERANDS]){__VA_ARGS__});            \
     }
 
-WATCH(reduce, reduce, task->in, NULL, task->out)
-WATCH(reduce_axes, axes, task->in.across.data, NULL, task->out.across.data)
-WATCH(reduce_segments, segments, task->in, task->cuts.data, task->out)
-WATCH(dot, dot, task->x.data, task->y.data, task->out)
-WATCH(round_partial, round, task->words, NULL, task->out)
-WATCH(scan, scan, task->in, NULL, task->out)
-WATCH(scan_axis, axes, task->in.across.data, NULL, task->out.across.data)
-WATCH(scan_segments, segments, task->in, task->cuts.data, task->out)
+WATCH(reduce, reduce, task->in, [OUT] = task->out)
+WATCH(reduce_axes, axes, task->in.across.data, [OUT] = task->out.across.data)
+WATCH(reduce_segments, segments, task->in, task->cuts.data, [OUT] = task->out)
+WATCH(dot, dot, task->x.data, task->y.data, [OUT] = task->out)
+WATCH(round_partial, round, task->words, [OUT] = task->out)
+WATCH(scan, scan, task->in, [OUT] = task->out)
+WATCH(scan_axis, axes, task->in.across.data, [OUT] = task->out.across.data)
+WATCH(scan_segments, segments, task->in, task->cuts.data, [OUT] = task->out)
 WATCH(select, select, task->positions ? task->mask.data : task->in.data,
-      task->positions ? NULL : task->mask.data, task->out, task->found)
-WATCH(gather, gather, task->entry.data, task->indices.data, task->out)
-WATCH(histogram, histogram, task->in, NULL, task->counts)
-WATCH(split, split, task->keys, task->values, task->keys_out, task->values_out, task->offsets)
-WATCH(matmul, matmul, task->a.data, task->b.data, task->c.data)
-WATCH(digest, digest, task->in, task->ids, task->out)
+      task->positions ? NULL : task->mask.data, [OUT] = task->out, task->found)
+WATCH(gather, gather, task->entry.data, task->indices.data, [OUT] = task->out)
+WATCH(histogram, histogram, task->in, task->weights, task->edges.data, task->out)
+WATCH(split, split, task->keys, task->values, [OUT] = task->keys_out, task->values_out,
+      task->offsets)
+WATCH(matmul, matmul, task->a.data, task->b.data, [OUT] = task->c.data)
+WATCH(digest, digest, task->in, task->ids, [OUT] = task->out)
 
 static lks_status copy(struct engine *engine, const lks_array *in, const lks_array *out)
 {

@@ -48,6 +48,7 @@ lks_status run(const struct trial *trial)
     case GATHER: return lks_gather(context, x[IN], x[POSITIONS], x[OUT]);
     case BINCOUNT: return lks_bincount(context, x[IN], x[WEIGHTS], x[OUT]);
     case HISTOGRAM: return lks_histogram(context, x[IN], x[WEIGHTS], trial->lo, trial->hi, x[OUT]);
+    case HISTOGRAM_EDGES: return lks_histogram_edges(context, x[IN], x[WEIGHTS], x[EDGES], x[OUT]);
     case SPLIT:
         return lks_split(context, trial->first_bit, trial->bits, x[KEYS], x[VALUES], x[KEYS_OUT],
                          x[VALUES_OUT], x[OFFSETS]);
@@ -75,8 +76,9 @@ static void run_reference(const struct trial *dense)
     case NONZERO: reference_nonzero(x[IN], x[OUT], x[COUNT]); break;
     case SELECT: reference_select(x[IN], x[MASK], x[OUT], x[COUNT]); break;
     case GATHER: reference_gather(x[IN], x[POSITIONS], x[OUT]); break;
-    case BINCOUNT: reference_bincount(x[IN], x[OUT]); break;
-    case HISTOGRAM: reference_histogram(x[IN], dense->lo, dense->hi, x[OUT]); break;
+    case BINCOUNT: reference_bincount(x[IN], x[WEIGHTS], x[OUT]); break;
+    case HISTOGRAM: reference_histogram(x[IN], x[WEIGHTS], dense->lo, dense->hi, x[OUT]); break;
+    case HISTOGRAM_EDGES: reference_histogram_edges(x[IN], x[WEIGHTS], x[EDGES], x[OUT]); break;
     case SPLIT:
         reference_split(dense->first_bit, dense->bits, x[KEYS], x[VALUES], x[KEYS_OUT],
                         x[VALUES_OUT], x[OFFSETS]);

@@ -22,6 +22,7 @@ enum primitive_id {
     GATHER,
     BINCOUNT,
     HISTOGRAM,
+    HISTOGRAM_EDGES,
     SPLIT,
     MATMUL,
     DIGEST,
@@ -30,14 +31,14 @@ enum primitive_id {
 
 #define FOR_EACH_PRIMITIVE(id) for (enum primitive_id id = COPY; (id) < PRIMITIVES; (id)++)
 
-/* Each primitive's names for the operands: two inputs, then the outputs. */
-enum { IN = 0, WEIGHTS = 1, IDS = 1, OUT = 2 };
+/* Each primitive's names for the operands: three inputs, then the outputs. */
+enum { IN = 0, WEIGHTS = 1, IDS = 1, EDGES = 2, OUT = 3 };
 enum { POSITIONS = 1 }; /* the offsets, parents or indices that a call reads */
-enum { MASK = 1, COUNT = 3 };
+enum { MASK = 1, COUNT = 4 };
 enum { X = 0, Y = 1 };
-enum { KEYS = 0, VALUES = 1, KEYS_OUT = 2, VALUES_OUT = 3, OFFSETS = 4 };
-enum { A = 0, B = 1, C = 2 };
-enum { OPERANDS = 5 };
+enum { KEYS = 0, VALUES = 1, KEYS_OUT = 3, VALUES_OUT = 4, OFFSETS = 5 };
+enum { A = 0, B = 1, C = 3 };
+enum { OPERANDS = 6 };
 
 struct trial {
     enum primitive_id primitive;
