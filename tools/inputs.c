@@ -1,5 +1,6 @@
 #include "inputs.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The low bits of a linear congruential generator have short periods, so the high ones are folded
@@ -35,7 +36,7 @@ static bool create_data(const struct problem *problem, struct array *input)
 
 lks_type guide_type(enum guide guide)
 {
-    return guide == BY_MASK ? LKS_U8 : LKS_U32;
+    return guide == BY_MASK ? LKS_U8 : guide == BY_EDGES ? LKS_F64 : LKS_U32;
 }
 
 int64_t segments_in(int64_t size)
@@ -80,6 +81,25 @@ static void fill_indices(const struct problem *problem, uint32_t *indices, uint6
         indices[i] = (uint32_t)(next_random(state) % (uint64_t)problem->size);
 }
 
+/* Cubes, which crowd around zero and start above the lowest samples. The last edge is infinite. */
+static void fill_edges(int64_t count, double *edges)
+{
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t root = 2 * i - count;
+        edges[i] = i + 1 < count ? (double)(root * root * root) / 1.1e9 : INFINITY;
+    }
+}
+
+/* Bins of every magnitude, so that the lowest are hot. A few lie beyond the last. */
+static void fill_skewed_bins(const struct problem *problem, uint32_t *bins, uint64_t *state)
+{
+    const uint64_t limit = (uint64_t)(problem->out_count + problem->out_count / 8);
+    for (int64_t i = 0; i < problem->guide_count; i++) {
+        const uint64_t bits = next_random(state);
+        bins[i] = (uint32_t)((bits >> 32) % limit >> (bits & 15));
+    }
+}
+
 bool create_inputs(const struct problem *problem, struct array *data, struct array *guide)
 {
     if (!create_data(problem, data) ||
@@ -92,6 +112,8 @@ bool create_inputs(const struct problem *problem, struct array *data, struct arr
     case BY_PARENTS: fill_segments(problem, guide->view.data, &state); break;
     case BY_MASK: fill_mask(problem->size, guide->view.data, &state); break;
     case BY_INDICES: fill_indices(problem, guide->view.data, &state); break;
+    case BY_EDGES: fill_edges(problem->guide_count, guide->view.data); break;
+    case BY_BINS: fill_skewed_bins(problem, guide->view.data, &state); break;
     }
     return true;
 }

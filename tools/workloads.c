@@ -7,6 +7,7 @@
 
 enum {
     BINS = 256,
+    MORE_BINS = 1000,
     DIGIT_BITS = 8,
     OFFSETS = (1 << DIGIT_BITS) + 1,
     WIDE_SPREAD = 31,
@@ -76,6 +77,45 @@ static struct problem pose_histogram(int64_t size)
 static lks_status solve_histogram(const struct call *call)
 {
     return lks_histogram(call->context, call->in, LKS_NONE, -0.97, 0.99, call->out);
+}
+
+static struct problem pose_histogram_edges(int64_t size)
+{
+    struct problem problem = streaming("1000 uneven bins of", size, LKS_F32, LKS_I64, MORE_BINS);
+    problem.spread = 0;
+    return guided(problem, BY_EDGES, MORE_BINS + 1);
+}
+
+static lks_status solve_histogram_edges(const struct call *call)
+{
+    return lks_histogram_edges(call->context, call->in, LKS_NONE, call->guide, call->out);
+}
+
+/* In the weighted problems the input holds the weights, and the guide the samples. */
+static struct problem pose_histogram_weighted(int64_t size)
+{
+    const int64_t count = size / 2 + 1;
+    return guided(streaming("the sums in 1000 even bins of", count, LKS_F64, LKS_F64, MORE_BINS),
+                  BY_INDICES, count);
+}
+
+static lks_status solve_histogram_weighted(const struct call *call)
+{
+    const double size = (double)call->problem->size;
+    return lks_histogram(call->context, call->guide, call->in, 0.01 * size, 0.97 * size, call->out);
+}
+
+static struct problem pose_bincount_weighted(int64_t size)
+{
+    const int64_t count = size / 2 + 1;
+    return guided(
+        streaming("the sums in many skewed bins of", count, LKS_F32, LKS_F32, count / 16 + 1),
+        BY_BINS, count);
+}
+
+static lks_status solve_bincount_weighted(const struct call *call)
+{
+    return lks_bincount(call->context, call->guide, call->in, call->out);
 }
 
 static struct problem pose_split(int64_t size)
@@ -299,6 +339,9 @@ const struct workload workloads[] = {
     {"select", pose_select, solve_select},
     {"gather", pose_gather, solve_gather},
     {"histogram", pose_histogram, solve_histogram},
+    {"histogram_edges", pose_histogram_edges, solve_histogram_edges},
+    {"histogram_weighted", pose_histogram_weighted, solve_histogram_weighted},
+    {"bincount_weighted", pose_bincount_weighted, solve_bincount_weighted},
     {"split", pose_split, solve_split},
     {"matmul", pose_matmul, solve_matmul},
     {0},

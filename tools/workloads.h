@@ -5,10 +5,10 @@
 
 #include "array.h"
 
-enum guide { UNGUIDED, BY_OFFSETS, BY_PARENTS, BY_MASK, BY_INDICES };
+enum guide { UNGUIDED, BY_OFFSETS, BY_PARENTS, BY_MASK, BY_INDICES, BY_EDGES, BY_BINS };
 
 /* A problem's operands are packed into one input vector and one output vector. A third, the guide,
- * says which elements to take. */
+ * says which elements to take, or where they go. */
 struct problem {
     char description[128];
     int64_t size; /* the elements, or for matmul the scale of the matrices */
