@@ -106,7 +106,7 @@ const struct outcome *shell(const char *line)
     require_path("LOCKSTEP_TEST_COMMAND");
     char script[2048];
     (void)snprintf(script, sizeof script,
-                   "exec </dev/null; export LC_ALL=C\n"
+                   "exec </dev/null; export LC_ALL=C; unset COLUMNS\n"
                    "lockstep() { \"$LOCKSTEP_TEST_COMMAND\" \"$@\"; }\n"
                    "faulty() { f=$1; shift; FAULT=$f \"$LOCKSTEP_TEST_FAULTY_COMMAND\" \"$@\"; }\n"
                    "%s",

@@ -18,6 +18,13 @@ Test(command_data, gives_the_known_answers)
         {"lockstep reduce bool_3d.npy", "25\n"},
         {"lockstep scan matlab_sine_f4.npy | tail -n 1", "640000.06\n"},
         {"lockstep histogram bool_3d.npy", "25\n25\n"},
+        /* As numpy.histogram counts them. */
+        {"lockstep histogram --bins 10 ecg_u2.npy 2>&1 | xargs",
+         "lockstep: note: using --range 327 1754 10 58 1761 16401 63900 19172 4860 1290 365 183\n"},
+        {"lockstep histogram --edges 0,57.75,115.5,173.25,231 matlab_photo_u1.npy | xargs",
+         "41015 153312 179435 32138\n"},
+        {"lockstep histogram ecg_u2.npy --weights ecg_u2.npy -o - | lockstep reduce -",
+         "107025651\n"},
         /* The photograph's largest value first comes at the logical position 138515. */
         {"lockstep scan --op max matlab_photo_u1.npy | grep -n -x 231 | sed -n 1p", "138516:231\n"},
         {"lockstep split --bits 11 --positions ecg_u2.npy | tail -n 1", "15306\n"},
@@ -39,6 +46,7 @@ Test(command_data, gives_the_known_answers)
 }
 
 #define EVENTS " --offsets cms_muon_offsets.npy "
+#define BY_MOMENTUM "lockstep histogram cms_muon_pt.npy --edges 0,5,10,25,50,inf "
 
 Test(command_data, gives_the_known_answers_on_jagged_events)
 {
@@ -51,6 +59,12 @@ Test(command_data, gives_the_known_answers_on_jagged_events)
          "cms_muon_charge.npy -o - | lockstep histogram - | xargs",
          "23 105 554 192 78 36 5 3 1 1 1 0 0 1\n"},
         {"lockstep reduce --op argmax" EVENTS "cms_muon_pt.npy | grep -c -x -e -1", "23\n"},
+        /* From numpy.histogram, and Python's math.fsum of each bin. */
+        {BY_MOMENTUM "| xargs", "315 609 1049 336 63\n"},
+        {BY_MOMENTUM "--weights cms_muon_charge.npy | xargs", "3 41 35 16 -21\n"},
+        {BY_MOMENTUM "--weights cms_muon_pt.npy --widen | xargs",
+         "1228.5442295074463 4667.796797275543 16092.185917854309 11813.358442306519 "
+         "11156.13310623169\n"},
         {"lockstep nonzero cms_muon_counts.npy | wc -l", "977\n"},
         {"{ lockstep reduce" EVENTS "cms_muon_charge.npy; lockstep reduce --op count" EVENTS
          "cms_muon_charge.npy; } | "

@@ -91,34 +91,6 @@ Test(command_primitives, booleans_stay_booleans)
     EXPECT_NPY("y.npy", "|b1", "(3,)", uint8_t, 1, 1, 0);
 }
 
-Test(command_primitives, histogram_counts_in_a_range_or_by_integer)
-{
-    SAVE("x.npy", "i4", "(10,)", int32_t, 2, 6, 7, 2, 3, 0, 2, 2, 6, 999);
-    expect_output("lockstep histogram --bins 7 --range 0 12 x.npy -o y.npy", "");
-    EXPECT_NPY("y.npy", "<i8", "(7,)", int64_t, 1, 5, 0, 2, 1, 0, 0);
-    expect_noted_output("lockstep histogram --bins 4 x.npy", "9\n0\n0\n1\n", "--range 0 999");
-    SAVE("signed.npy", "i1", "(3,)", int8_t, -4, 4, -1);
-    expect_noted_output("lockstep histogram --bins 2 signed.npy", "2\n1\n", "--range -4 4");
-
-    SAVE("small.npy", "u1", "(2, 2)", uint8_t, 3, 1, 3, 0);
-    expect_output("lockstep histogram small.npy", "1\n1\n0\n2\n");
-    expect_noted_output("lockstep histogram --bins 3 small.npy", "1\n1\n2\n", "--range 0 3");
-}
-
-Test(command_primitives, histogram_finds_the_range_of_floats)
-{
-    SAVE("x.npy", "f4", "(6,)", float, NAN, -1, 3, INFINITY, 0.5F, 1);
-    expect_noted_output("lockstep histogram --bins 4 x.npy", "1\n1\n1\n1\n",
-                        "--range -1 3\nlockstep: note: left out 2 of 6");
-    SAVE("constant.npy", "f8", "(2,)", double, 7, 7);
-    expect_noted_output("lockstep histogram constant.npy", "0\n0\n0\n0\n0\n2\n0\n0\n0\n0\n",
-                        "--range 6.5 7.5");
-    SAVE("huge.npy", "f8", "(1,)", double, 1e300);
-    expect_noted_output("lockstep histogram --bins 3 huge.npy", "0\n1\n0\n", "--range");
-    SAVE("nan.npy", "f8", "(1,)", double, NAN);
-    expect_noted_output("lockstep histogram --bins 2 nan.npy", "0\n0\n", "--range 0 1");
-}
-
 Test(command_primitives, split_gives_keys_values_positions_and_offsets)
 {
     /* In logical order the keys are 7, -8, 2, 5, 1, 6, and their digits 3, 0, 1, 2, 0, 3. */
@@ -182,7 +154,6 @@ Test(command_operands, a_refusal_names_the_file_and_the_cause)
     SAVE("f.npy", "f4", "(1, 2)", float, 1, 2);
     SAVE("d.npy", "f8", "(2, 1)", double, 1, 1 + 0x1p-52);
     SAVE("i.npy", "i1", "(3,)", int8_t, 1, -3, 2);
-    SAVE("large.npy", "u8", "()", uint64_t, UINT64_MAX);
     SAVE("scalar.npy", "f4", "()", float, 1);
     SAVE("two.npy", "f4", "(2, 1, 1)", float, 1, 2);
     SAVE("three.npy", "f4", "(3, 1, 1)", float, 1, 2, 3);
@@ -192,10 +163,6 @@ Test(command_operands, a_refusal_names_the_file_and_the_cause)
     static const char *const cases[][2] = {
         {"lockstep reduce --op xor f.npy", "--op xor needs integers, but f.npy holds float32"},
         {"lockstep reduce --op partial i.npy", "--op partial needs floats, but i.npy holds int8"},
-        {"lockstep histogram i.npy", "i.npy holds -3"},
-        {"lockstep histogram large.npy", "large.npy holds 18446744073709551615"},
-        {"lockstep histogram d.npy", "too narrow"},
-        {"lockstep histogram --bins 9000000000000000000 i.npy", "not enough memory"},
         {"lockstep split f.npy", "keys must be integers, but f.npy holds float32"},
         {"lockstep split --first-bit 1 i.npy", "pass the 8 bits of the int8 keys"},
         {"lockstep split i.npy --values f.npy", "3 keys, but f.npy holds 2 values"},

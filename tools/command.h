@@ -10,6 +10,7 @@ enum { MAX_FILES = 2, MAX_RESULTS = 3 };
 struct result {
     struct array array;
     const char *path; /* a .npy file, "-" for .npy on standard output, or NULL for text there */
+    char *text;       /* from malloc: what to print in place of the elements, or NULL */
 };
 
 /* One run of a command on arrays. main.c loads the inputs, delivers the results and frees both. */

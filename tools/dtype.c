@@ -21,6 +21,13 @@ const struct dtype *dtype_of(lks_type type)
     return &dtypes[type];
 }
 
+const struct dtype *dtype_of_sum(const struct dtype *terms, bool widen)
+{
+    if (terms->kind == FLOATING)
+        return widen ? dtype_of(LKS_F64) : terms;
+    return dtype_of(terms->kind == UNSIGNED ? LKS_U64 : LKS_I64);
+}
+
 const struct dtype *dtype_find(const char *spelling)
 {
     for (size_t i = 0; i < sizeof dtypes / sizeof *dtypes; i++) {

@@ -4,6 +4,8 @@
 
 #include <lockstep/lockstep.h>
 
+#include <stdbool.h>
+
 enum kind { BOOLEAN = 'b', SIGNED = 'i', UNSIGNED = 'u', FLOATING = 'f' };
 
 struct dtype {
@@ -16,6 +18,9 @@ struct dtype {
 
 /* The number type, never the boolean. */
 const struct dtype *dtype_of(lks_type type);
+
+/* The type of a sum, as in NumPy: integers widen to 64 bits. Floats do only if `widen` is set. */
+const struct dtype *dtype_of_sum(const struct dtype *terms, bool widen);
 
 /* Looks up a name, code or letter, without a byte order in front. NULL if there is none. */
 const struct dtype *dtype_find(const char *spelling);

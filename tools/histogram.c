@@ -1,127 +1,139 @@
 /* lockstep histogram */
+#include "chart.h"
 #include "command.h"
 #include "message.h"
-#include "number.h"
+#include "npy.h"
 
-#include <float.h>
 #include <inttypes.h>
-#include <math.h>
+#include <string.h>
+#include <unistd.h>
 
-/* One stray large integer must not make gigabytes of zeros unasked. */
-enum { MAX_UNASKED_BINS = 1 << 24 };
+enum { SAMPLES, WEIGHTS }; /* the inputs */
+enum { SUMS, EDGES };      /* the results */
 
+static struct option edges_option = {
+    .name = "edges",
+    .takes = RISING_OR_FILE,
+    .placeholder = "A,B,...",
+    .help = "the rising edges of the bins, or a .npy file of them",
+};
 static struct option bins_option = {
     .name = "bins",
     .takes = INTEGER,
     .placeholder = "N",
-    .help = "the number of bins",
+    .help = "the number of even bins; 10 by default",
     .least = 1,
-    .most = INT64_MAX,
+    .most = INT32_MAX,
     .integer = 10,
+    .excludes = &edges_option,
 };
 static struct option range_option = {
     .name = "range",
     .takes = INTERVAL,
     .placeholder = "LO HI",
     .help = "the lowest and the highest edge of the even bins",
+    .excludes = &edges_option,
+};
+static struct option weights_option = {
+    .name = "weights",
+    .takes = TEXT,
+    .placeholder = "FILE",
+    .help = "sum these weights, one for each sample, exactly",
+};
+static struct option widen_option = {
+    .name = "widen",
+    .help = "round the sums of float32 weights to float64",
+};
+static struct option chart_option = {
+    .name = "chart",
+    .help = "draw a bar chart, even outside a terminal",
+    .excludes = &output_option,
+};
+static struct option no_chart_option = {
+    .name = "no-chart",
+    .help = "print plain numbers, even in a terminal",
+    .excludes = &chart_option,
+};
+static struct option edges_out_option = {
+    .name = "edges-out",
+    .takes = TEXT,
+    .placeholder = "FILE",
+    .help = "also write the edges, as float64",
 };
 
-static bool create_counts(struct job *job, int64_t bins)
+/* A vector goes with any shape. Two other shapes that differ are likely a transposition. */
+static bool load_weights(struct job *job)
 {
-    return array_create_vector(&job->results[0].array, dtype_of(LKS_I64), bins);
-}
-
-/* Without --range the user has not asked for any sample to be left out, and so is told. */
-static bool note_left_out(const struct job *job)
-{
-    int64_t counted = 0;
-    if (!succeeded(
-            lks_reduce(job->context, LKS_SUM, job->results[0].array.view, LKS_SCALAR(&counted))))
+    const struct array *samples = &job->inputs[SAMPLES], *weights = &job->inputs[WEIGHTS];
+    const char *name = npy_name(weights_option.text);
+    if (!npy_load(weights_option.text, &job->inputs[WEIGHTS]))
         return false;
-    const int64_t count = job->inputs[0].count;
-    if (counted < count)
-        report("note: left out %" PRId64 " of %" PRId64 " samples, which are NaN or infinite",
-               count - counted, count);
+    if (weights->count != samples->count)
+        return FAIL("%s holds %" PRId64 " samples, but %s holds %" PRId64 " weights",
+                    job->names[SAMPLES], samples->count, name, weights->count);
+    const struct shape_text wanted = format_shape(&samples->view),
+                            got = format_shape(&weights->view);
+    return samples->view.rank < 2 || weights->view.rank < 2 || strcmp(wanted.text, got.text) == 0 ||
+           FAIL("%s has shape %s, but the weights in %s have shape %s", job->names[SAMPLES],
+                wanted.text, name, got.text);
+}
+
+static bool choose_bins(const struct job *job, struct binning *binning)
+{
+    const struct array *samples = &job->inputs[SAMPLES];
+    if (edges_option.given)
+        return bin_by_edges(binning, &edges_option);
+    if (range_option.given)
+        *binning = (struct binning){.rule = EVEN,
+                                    .count = bins_option.integer,
+                                    .lo = range_option.lo,
+                                    .hi = range_option.hi};
+    else if (bins_option.given || samples->dtype->kind == FLOATING)
+        *binning = bin_over_samples(samples, bins_option.integer);
+    else
+        return bin_by_integer(binning, samples, job->names[SAMPLES]);
     return true;
 }
 
-/* The bins that give each integer in the input one of its own. */
-static bool find_bin_count(const struct job *job, int64_t *bins)
+static bool wants_chart(void)
 {
-    const struct array *in = &job->inputs[0];
-    *bins = 1;
-    for (int64_t i = 0; i < in->count; i++) {
-        const bool negative = in->dtype->kind == SIGNED && array_signed_at(in, i) < 0;
-        const uint64_t value = array_unsigned_at(in, i);
-        if (negative || value >= MAX_UNASKED_BINS)
-            return FAIL("%s holds %s, and only 0 to %d get bins of their own: give --bins N",
-                        job->names[0], format_element(in, i).text, MAX_UNASKED_BINS - 1);
-        if ((int64_t)value >= *bins)
-            *bins = (int64_t)value + 1;
-    }
-    return true;
+    return chart_option.given ||
+           (!no_chart_option.given && !output_option.given && isatty(STDOUT_FILENO));
 }
 
-static bool count_integers(struct job *job)
+static bool create_results(struct job *job, const struct binning *binning)
 {
-    int64_t bins;
-    return find_bin_count(job, &bins) && create_counts(job, bins) &&
-           succeeded(lks_bincount(job->context, job->inputs[0].view, LKS_NONE,
-                                  job->results[0].array.view));
-}
-
-static bool count_in_range(struct job *job, double lo, double hi)
-{
-    return create_counts(job, bins_option.integer) &&
-           succeeded(lks_histogram(job->context, job->inputs[0].view, LKS_NONE, lo, hi,
-                                   job->results[0].array.view));
-}
-
-/* The range of the finite samples. Where they span none it is NumPy's: 0 to 1 without samples, and
- * a half either side of a constant, or as much more as the edges need in order to differ. */
-static void find_range(const struct array *in, double *lo, double *hi)
-{
-    *lo = INFINITY;
-    *hi = -INFINITY;
-    for (int64_t i = 0; i < in->count; i++) {
-        const double sample = array_float_at(in, i);
-        if (isfinite(sample)) {
-            *lo = sample < *lo ? sample : *lo;
-            *hi = sample > *hi ? sample : *hi;
-        }
-    }
-    if (*lo > *hi) {
-        *lo = 0;
-        *hi = 1;
-    } else if (*lo == *hi) {
-        const double margin = fmax(0.5, fabs(*lo) * DBL_EPSILON * 2 * (double)bins_option.integer);
-        *lo = fmax(*lo - margin, -DBL_MAX);
-        *hi = fmin(*hi + margin, DBL_MAX);
-    }
+    const struct array *weights = &job->inputs[WEIGHTS];
+    const struct dtype *dtype =
+        weights_option.given ? dtype_of_sum(weights->dtype, widen_option.given) : dtype_of(LKS_I64);
+    struct result *sums = &job->results[SUMS], *edges = &job->results[EDGES];
+    edges->path = edges_out_option.text;
+    return array_create_vector(&sums->array, dtype, binning->count) &&
+           fill_bins(job->context, binning, job->inputs[SAMPLES].view, weights->view,
+                     sums->array.view) &&
+           (!edges->path || list_edges(binning, &edges->array)) &&
+           (!wants_chart() || draw_chart(job->context, binning, &sums->array, &sums->text));
 }
 
 static bool histogram(struct job *job)
 {
-    if (range_option.given)
-        return count_in_range(job, range_option.lo, range_option.hi);
-    if (job->inputs[0].dtype->kind != FLOATING && !bins_option.given)
-        return count_integers(job);
-
-    double lo, hi;
-    find_range(&job->inputs[0], &lo, &hi);
-    report("note: using --range %s %s", format_float(lo, LKS_F64).text,
-           format_float(hi, LKS_F64).text);
-    return count_in_range(job, lo, hi) && note_left_out(job);
+    struct binning binning = {0};
+    const bool ok = (!weights_option.given || load_weights(job)) && choose_bins(job, &binning) &&
+                    create_results(job, &binning);
+    array_free(&binning.edges);
+    return ok;
 }
 
 const struct command histogram_command = {
     .name = "histogram",
     .operands = "FILE.npy",
     .files = 1,
-    .summary = "Count the elements of an array in bins",
-    .details = "There are 10 even bins, or as many as --bins says, over --range or else over the\n"
-               "finite samples. NaN and samples outside are left out. With neither option,\n"
-               "the integer v is counted in bin v, as by numpy.bincount.",
-    .options = OPTIONS(&bins_option, &range_option, &output_option),
+    .summary = "Count the elements of an array in bins, or sum their weights",
+    .details = "The bins lie between --edges, or evenly over --range or else over the finite\n"
+               "samples. NaN and samples outside are left out. Without --bins, --range and\n"
+               "--edges, the integer v goes in bin v, as in numpy.bincount.\n"
+               "A terminal gets a bar chart, and anything else one number for each bin.",
+    .options = OPTIONS(&bins_option, &range_option, &edges_option, &weights_option, &widen_option,
+                       &chart_option, &no_chart_option, &output_option, &edges_out_option),
     .compute = histogram,
 };

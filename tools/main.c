@@ -123,8 +123,10 @@ static int run_job(const struct invocation *invocation)
 
     for (int i = 0; i < MAX_FILES; i++)
         array_free(&job.inputs[i]);
-    for (int i = 0; i < MAX_RESULTS; i++)
+    for (int i = 0; i < MAX_RESULTS; i++) {
         array_free(&job.results[i].array);
+        free(job.results[i].text);
+    }
     lks_context_destroy(job.context);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -77,11 +77,16 @@ static bool parse_choice(struct option *option)
     return FAIL("--%s takes one of %s, not '%s'", option->name, names, option->text);
 }
 
-static bool parse_bound(const struct option *option, const char *text, size_t length, double *bound)
+static bool read_number(const char *text, size_t length, double *number)
 {
     char *end;
-    *bound = strtod(text, &end);
-    return (length > 0 && end == text + length && isfinite(*bound)) ||
+    *number = strtod(text, &end);
+    return length > 0 && end == text + length && !isnan(*number);
+}
+
+static bool parse_bound(const struct option *option, const char *text, size_t length, double *bound)
+{
+    return (read_number(text, length, bound) && isfinite(*bound)) ||
            FAIL("--%s takes two finite numbers, and '%.*s' is not one", option->name, (int)length,
                 text);
 }
@@ -100,6 +105,47 @@ static bool parse_interval(struct option *option, char ***words)
             FAIL("--%s must rise, but %.*s is not below %s", option->name, (int)length, lo, hi));
 }
 
+/* A lone number is rather a list that is too short than a file's name. */
+static bool names_file(const char *text)
+{
+    const char *suffix = strrchr(text, '.');
+    double number;
+    return strchr(text, ',') ? suffix && strcmp(suffix, ".npy") == 0
+                             : !read_number(text, strlen(text), &number);
+}
+
+/* Takes "A,B,..." with A < B < ..., or leaves a file's name to the command. */
+static bool parse_rising(struct option *option)
+{
+    option->length = 0;
+    if (names_file(option->text))
+        return true;
+    double last = 0, number;
+    for (const char *text = option->text, *before = NULL;; text++) {
+        const size_t length = strcspn(text, ",");
+        if (!read_number(text, length, &number))
+            return FAIL("--%s takes numbers, and '%.*s' is not one", option->name, (int)length,
+                        text);
+        if (before && number <= last)
+            return FAIL("--%s must rise, but %.*s is not below %.*s", option->name,
+                        (int)strcspn(before, ","), before, (int)length, text);
+        option->length++;
+        last = number;
+        before = text;
+        text += length;
+        if (!*text)
+            return option->length > 1 ||
+                   FAIL("--%s takes at least two numbers, parted by commas", option->name);
+    }
+}
+
+void option_numbers(const struct option *option, double *numbers)
+{
+    const char *text = option->text;
+    for (int i = 0; i < option->length; i++, text += strcspn(text, ",") + 1)
+        numbers[i] = strtod(text, NULL);
+}
+
 bool option_parse(struct option *option, char ***words)
 {
     const char *attached = attached_value(*(*words)++);
@@ -116,6 +162,7 @@ bool option_parse(struct option *option, char ***words)
     case INTEGERS: return parse_integers(option);
     case CHOICE: return parse_choice(option);
     case INTERVAL: return parse_interval(option, words);
+    case RISING_OR_FILE: return parse_rising(option);
     default: return true;
     }
 }

@@ -14,7 +14,7 @@ struct choice {
 struct option {
     const char *name; /* without the dashes */
     char letter;      /* the short form, or 0 */
-    enum { FLAG, TEXT, INTEGER, INTEGERS, CHOICE, INTERVAL } takes;
+    enum { FLAG, TEXT, INTEGER, INTEGERS, CHOICE, INTERVAL, RISING_OR_FILE } takes;
     const char *placeholder, *help;
     int64_t least, most;          /* of an INTEGER, or each of the INTEGERS */
     int longest;                  /* how many INTEGERS there may be */
@@ -25,7 +25,8 @@ struct option {
     const char *text; /* the value as it was typed */
     int64_t integer;  /* of an INTEGER or a CHOICE; the default until one is given */
     double lo, hi;    /* of an INTERVAL */
-    int length;       /* of the INTEGERS, to which a repeated option adds */
+    int length; /* of the INTEGERS, to which a repeated option adds; of a RISING list, 0 for a file
+                 */
     int64_t integers[LKS_MAX_RANK];
 };
 
@@ -38,5 +39,8 @@ struct option *option_find(struct option *const *list, const char *word);
 /* Sets `option` from the words at *words, which start with its name and end with NULL, and steps
  * over those that it used. Reports a missing or bad value. */
 bool option_parse(struct option *option, char ***words);
+
+/* Writes the `length` numbers that a RISING_OR_FILE option lists. */
+void option_numbers(const struct option *option, double *numbers);
 
 #endif

@@ -54,10 +54,7 @@ static const struct dtype *result_dtype(lks_op op, const struct dtype *input)
     switch (op) {
     case LKS_SUM:
     case LKS_SUM_EXACT:
-    case LKS_PROD:
-        if (input->kind == FLOATING)
-            return widen_option.given ? dtype_of(LKS_F64) : input;
-        return dtype_of(input->kind == UNSIGNED ? LKS_U64 : LKS_I64);
+    case LKS_PROD: return dtype_of_sum(input, widen_option.given);
     case LKS_SUM_PARTIAL:
     case LKS_ARGMIN:
     case LKS_ARGMAX:

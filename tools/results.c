@@ -22,6 +22,10 @@ static bool print_array(const struct array *array)
 
 static bool write_result(const struct result *result, FILE *stream)
 {
+    if (result->text) {
+        (void)fputs(result->text, stdout);
+        return flush_stdout();
+    }
     if (!result->path)
         return print_array(&result->array);
     return npy_write(stream, &result->array) ||
