@@ -1,99 +1,119 @@
-// Counting samples into bins, for any rule that gives a sample its bin. A rule is a functor whose
-// result, if it is not below the number of bins, leaves the sample out.
+// Counting samples of a known type into bins that shared memory can hold, for any rule that gives a
+// sample its bin. A rule is a functor whose result, if it is not below the number of bins, leaves
+// the sample out.
 //
-// Bins that fit in shared memory are private to a block, which adds them to the result at its end.
-// More bins than that take global atomics.
+// A block's bins are private, and it adds them to the result at its end. If they do not all fit,
+// several blocks read the same samples side by side, and each keeps a slice of the bins.
 #pragma once
 
-#include "cuda/launch.cuh"
-#include "cuda/memory.cuh"
+#include "cuda/binning.cuh"
 #include "cuda/tree.cuh"
 
 namespace lks
 {
 
 constexpr int kCountThreads = 1024;
+constexpr int kMostSlices = 5; // more would be slower than the other methods
 
 __device__ inline void add_count(int64_t *counts, uint64_t bin, uint64_t count)
 {
     atomicAdd(reinterpret_cast<unsigned long long *>(counts) + bin, count);
 }
 
-// Each slot has 2^spread copies in neighbouring banks, which lanes pick by their number. Bytes get
-// a slot for each value, so the rule runs once a slot and not once a sample.
-template <class T, class Rule>
-__global__ __launch_bounds__(kCountThreads, 1) void count_privately(const T *x, int64_t n,
-                                                                    Rule rule, uint64_t bins,
-                                                                    int64_t *counts, unsigned slots,
-                                                                    int spread)
+// Each slot has 2^spread copies in neighbouring banks, which lanes pick by their number.
+struct Slots {
+    unsigned slices, width;
+    int spread;
+};
+
+// Of the shared memory, what a rule keeps for itself.
+template <class Rule>
+__host__ __device__ int shared_bytes_of(const Rule &rule)
 {
-    unsigned *const shared = dynamic_shared<unsigned>();
-    const unsigned copies = 1 << spread;
-    for (unsigned i = threadIdx.x; i < slots * copies; i += kCountThreads)
-        shared[i] = 0;
-    __syncthreads();
+    if constexpr (std::is_same_v<Rule, EdgeTable>)
+        return rule.shared_bytes;
+    else
+        return 0;
+}
 
-    unsigned *const own = shared + threadIdx.x % copies;
-    for_each_element(x, n, [&](T sample, int64_t) {
-        if constexpr (sizeof(T) == 1)
-            atomicAdd(own + uint8_t(sample) * kLanes, 1);
-        else if (const uint64_t bin = rule(sample); bin < slots)
-            atomicAdd(own + (unsigned(bin) << spread), 1);
-    });
-    __syncthreads();
-
-    for (unsigned slot = threadIdx.x; slot < slots; slot += kCountThreads) {
-        unsigned count = 0;
-        for (unsigned copy = 0; copy < copies; copy++)
-            count += shared[slot * copies + ((slot + copy) & (copies - 1))];
-        const uint64_t bin = sizeof(T) == 1 ? rule(T(slot)) : slot;
-        if (count > 0 && bin < bins)
-            add_count(counts, bin, count);
+// Run by a whole block, which it synchronises.
+template <class Rule>
+__device__ auto settle(const Rule &rule)
+{
+    if constexpr (std::is_same_v<Rule, EdgeTable>) {
+        const EdgeTable copy = rule.copied_to(dynamic_shared<char>());
+        __syncthreads();
+        return copy.rule();
+    } else {
+        __syncthreads();
+        return rule;
     }
 }
 
-// A thread adds a run of equal bins at once, or one hot bin would serialise the whole GPU.
+// Bytes get a slot for each value, so the rule runs once a slot and not once a sample.
 template <class T, class Rule>
-__global__ __launch_bounds__(kCountThreads) void count_globally(const T *x, int64_t n, Rule rule,
-                                                                uint64_t bins, int64_t *counts)
+__global__ __launch_bounds__(kCountThreads, 1) void count_privately(const T *x, int64_t n,
+                                                                    Rule given, unsigned bins,
+                                                                    int64_t *counts, Slots layout)
 {
-    uint64_t run_bin = bins, run = 0;
-    for_each_element(x, n, [&](T sample, int64_t) {
-        const uint64_t bin = rule(sample);
-        if (bin != run_bin && run_bin < bins)
-            add_count(counts, run_bin, run);
-        run = bin == run_bin ? run + 1 : 1;
-        run_bin = bin;
-    });
-    if (run_bin < bins)
-        add_count(counts, run_bin, run);
+    unsigned *const shared = dynamic_shared<unsigned>() + shared_bytes_of(given) / 4;
+    const unsigned copies = 1 << layout.spread, first = blockIdx.x % layout.slices * layout.width;
+    const unsigned slots = sizeof(T) == 1 ? layout.width : min(layout.width, bins - first);
+    for (unsigned i = threadIdx.x; i < slots * copies; i += kCountThreads)
+        shared[i] = 0;
+    const auto rule = settle(given);
+
+    unsigned *const own = shared + threadIdx.x % copies;
+    const auto count = [&](T sample, int64_t) {
+        if constexpr (sizeof(T) == 1)
+            atomicAdd(own + uint8_t(sample) * kLanes, 1);
+        else if (const unsigned slot = rule(sample) - first; slot < slots)
+            atomicAdd(own + (slot << layout.spread), 1);
+    };
+    for_each_element(x, n, count, blockIdx.x / layout.slices, gridDim.x / layout.slices);
+    __syncthreads();
+
+    for (unsigned slot = threadIdx.x; slot < slots; slot += kCountThreads) {
+        unsigned total = 0;
+        for (unsigned copy = 0; copy < copies; copy++)
+            total += shared[slot * copies + ((slot + copy) & (copies - 1))];
+        const unsigned bin = sizeof(T) == 1 ? rule(T(slot)) : first + slot;
+        if (total > 0 && bin < bins)
+            add_count(counts, bin, total);
+    }
+}
+
+// The slices that these samples' bins need, beside a rule's own bytes.
+inline int64_t count_slices(const gpu &gpu, int width, int64_t bins, int rule_bytes)
+{
+    return width == 1 ? 1 : lks_divide_up(bins, (gpu.shared_bytes - rule_bytes) / sizeof(unsigned));
 }
 
 template <class T, class Rule>
 lks_status count(const Queue &queue, const T *x, int64_t n, Rule rule, int64_t bins,
                  int64_t *counts)
 {
-    LKS_TRY(queue.zero(counts, bins));
-    const int64_t share = 4 * kCountThreads * Vector<T>::kSize;
-    const int64_t slots = sizeof(T) == 1 ? 256 : bins;
-    const int64_t capacity = queue.gpu().shared_bytes / sizeof(unsigned);
-    if constexpr (sizeof(T) > 1)
-        if (slots > capacity)
-            return queue.launch(count_globally<T, Rule>,
-                                {queue.resident_blocks(n, share, 2), kCountThreads}, x, n, rule,
-                                bins, counts);
+    if constexpr (sizeof(T) == 1 && std::is_same_v<Rule, EdgeTable>)
+        rule.shared_bytes = 0;
+    const int rule_bytes = shared_bytes_of(rule);
+    const int64_t slices = count_slices(queue.gpu(), sizeof(T), bins, rule_bytes);
+    const int64_t width = sizeof(T) == 1 ? 256 : lks_divide_up(bins, slices);
 
     // Copies may fill the shared memory that still lets two blocks share a multiprocessor.
-    const int64_t roomy = lks_max(capacity / 2, 256 * kLanes);
-    int spread = 5;
-    while (spread > 0 && slots << spread > roomy)
+    const int64_t roomy =
+        sizeof(T) == 1 ? width * kLanes : (queue.gpu().shared_bytes / 2 - rule_bytes) / 4;
+    int spread = kLaneBits;
+    while (spread > 0 && width << spread > roomy)
         spread--;
     // No block sees 2^32 samples, so its private counts cannot wrap.
-    const int64_t blocks =
-        lks_max(queue.resident_blocks(n, share, slots > roomy ? 1 : 2), (n >> 31) + 1);
-    return queue.launch(count_privately<T, Rule>,
-                        {blocks, kCountThreads, sizeof(unsigned) * (slots << spread)}, x, n, rule,
-                        bins, counts, slots, spread);
+    const int64_t share = 4 * kCountThreads * Vector<T>::kSize;
+    const int64_t resident = queue.resident_blocks(n * slices, share, width > roomy ? 1 : 2);
+    const int64_t shares = lks_max(resident / slices, (n >> 31) + 1);
+    LKS_TRY(queue.zero(counts, bins));
+    return queue.launch(
+        count_privately<T, Rule>,
+        {shares * slices, kCountThreads, rule_bytes + sizeof(unsigned) * (width << spread)}, x, n,
+        rule, bins, counts, Slots{unsigned(slices), unsigned(width), spread});
 }
 
 } // namespace lks

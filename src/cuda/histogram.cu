@@ -1,54 +1,108 @@
-// The rules of bincount and of even bins.
-#include "cuda/count.cuh"
+// Chooses a histogram's method, and runs those for counts and integer weights.
+#include "cuda/histogram.cuh"
+#include "cuda/tally.cuh"
 
 using namespace lks;
 
 namespace
 {
 
-struct ByValue {
-    template <class T>
-    __device__ uint64_t operator()(T sample) const
-    {
-        return sample; // a negative one wraps past every bin
-    }
-};
-
-// Out of line: it is rare, and would be copied for each sample of an unrolled loop.
-__device__ __noinline__ uint64_t search_edges(even_bins bins, double sample)
+template <class Kind>
+__global__ __launch_bounds__(kTallyThreads,
+                             1) void add_integers(const __grid_constant__ Input input,
+                                                  int64_t *sums, int shared_bytes)
 {
-    return lks_find_bin(&bins, sample);
+    const Tally<Kind> tally(input, Kind(), shared_bytes);
+    tally.add({sums, 0, input.bins}, 0, input.n, blockIdx.x, gridDim.x);
 }
 
-struct ByEvenBins {
-    even_bins bins;
+Input part_of(Input input, int64_t first, int64_t most)
+{
+    for (Column *column : {&input.samples.column, &input.weights})
+        if (column->type)
+            column->data =
+                static_cast<const char *>(column->data) + first * lks_width(column->type);
+    input.n = lks_min(input.n - first, most);
+    return input;
+}
 
-    // Adding 1.5 * 2^52 rounds to an integer and leaves it in the low bits, without a conversion.
-    // A place far outside the range gives bits far outside it too.
-    __device__ uint64_t operator()(double sample) const
-    {
-        constexpr double kRounder = 0x1.8p52;
-        const double centred = fma(sample - bins.lo, bins.scale, -0.5);
-        const double rounded = centred + kRounder;
-        if (fabs(centred - (rounded - kRounder)) < 0.5 - bins.margin)
-            return same_bits<uint64_t>(rounded) - same_bits<uint64_t>(double(kRounder));
-        return search_edges(bins, sample);
+// Counts are partitioned in batches, so that their scratch follows the bins and not the samples.
+template <class Kind>
+lks_status tally(const Queue &queue, const Input &input, int64_t *sums)
+{
+    const bool partitions = Partition::pays(queue.gpu(), input);
+    int64_t batch = 1 << 30;
+    if (partitions && !input.weights.type)
+        batch = lks_min(batch, lks_max(int64_t(8) * input.bins / kQuad * kQuad, 1 << 24));
+    Partition partition;
+    if (partitions)
+        LKS_TRY(partition.prepare(queue, input, lks_min(batch, input.n)));
+
+    LKS_TRY(queue.zero(sums, input.bins));
+    for (int64_t first = 0; first < input.n; first += batch) {
+        Input part = part_of(input, first, batch);
+        if (partitions)
+            LKS_TRY(partition.run(queue, &part, nullptr));
+        LKS_TRY(queue.launch(add_integers<Kind>, tally_grid(queue, part.n), part, sums,
+                             queue.gpu().shared_bytes));
     }
-};
+    return LKS_OK;
+}
+
+lks_status count_samples(const Queue &queue, const Input &input, int64_t *counts)
+{
+    const Samples &samples = input.samples;
+    if (count_slices(queue.gpu(), lks_width(samples.column.type), input.bins,
+                     samples.edges.shared_bytes) > kMostSlices)
+        return tally<Counts>(queue, input, counts);
+    return with_type(samples.column.type, [&](auto sample) {
+        using T = decltype(sample);
+        const auto count_by = [&](auto rule) {
+            return count(queue, static_cast<const T *>(samples.column.data), input.n, rule,
+                         input.bins, counts);
+        };
+        if constexpr (std::is_integral_v<T>)
+            if (samples.rule == Samples::kByValue)
+                return count_by(ByValue());
+        return samples.rule == Samples::kByEdges ? count_by(samples.edges) : count_by(samples.even);
+    });
+}
+
+// A narrow sum is the low part of a wide one.
+lks_status add_narrow(const Queue &queue, const Input &input, lks_type type, void *out)
+{
+    int64_t *sums;
+    LKS_TRY(queue.take(input.bins, &sums));
+    LKS_TRY(tally<Integers>(queue, input, sums));
+    lks_array low_parts = lks_vector(sums, type, input.bins);
+    low_parts.stride[0] = sizeof *sums / lks_width(type);
+    const lks_array results = lks_vector(out, type, input.bins);
+    return lks_cuda_copy(queue.engine(), &low_parts, &results);
+}
 
 } // namespace
 
 lks_status lks_cuda_histogram(engine *engine, const histogram_task *task)
 {
-    return with_type(task->type, [&](auto sample) {
-        using T = decltype(sample);
-        const auto count_by = [&](auto rule) {
-            return count(Queue(engine), static_cast<const T *>(task->in), task->n, rule, task->bins,
-                         static_cast<int64_t *>(task->out));
-        };
-        if constexpr (std::is_integral_v<T>)
-            if (!task->even)
-                return count_by(ByValue());
-        return count_by(ByEvenBins{*task->even});
-    });
+    const Queue queue(engine);
+    Input input = {{{task->in, task->type}, Samples::kByValue, {}, {}},
+                   {task->weights, task->weight_type},
+                   task->n,
+                   unsigned(task->bins)};
+    if (task->even && task->even->margin < 0.5) {
+        input.samples.rule = Samples::kByEvenBins;
+        input.samples.even = {*task->even};
+    } else if (task->even || task->edges.type) {
+        input.samples.rule = Samples::kByEdges;
+        LKS_TRY(make_edge_table(queue, *task, &input.samples.edges));
+    }
+
+    int64_t *const words = static_cast<int64_t *>(task->out);
+    if (!task->weight_type)
+        return count_samples(queue, input, words);
+    if (lks_is_float(task->weight_type))
+        return add_floats(queue, input, task->out_type, task->out);
+    return lks_width(task->out_type) == sizeof *words
+               ? tally<Integers>(queue, input, words)
+               : add_narrow(queue, input, task->out_type, task->out);
 }

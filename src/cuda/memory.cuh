@@ -74,13 +74,14 @@ __device__ T *dynamic_shared()
     return reinterpret_cast<T *>(shared_vectors);
 }
 
-// Calls f(x[i], i) once for each i < n, somewhere in the grid, in any order.
+// Calls f(x[i], i) once for each i < n, somewhere in `blocks` blocks, in any order.
 template <class T, class F>
-__device__ void for_each_element(const T *x, int64_t n, F f)
+__device__ void for_each_element(const T *x, int64_t n, F f, unsigned block = blockIdx.x,
+                                 unsigned blocks = gridDim.x)
 {
     constexpr int V = Vector<T>::kSize, kInFlight = 4;
-    const int64_t thread = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
-    const int64_t stride = int64_t(gridDim.x) * blockDim.x * V;
+    const int64_t thread = int64_t(block) * blockDim.x + threadIdx.x;
+    const int64_t stride = int64_t(blocks) * blockDim.x * V;
     const int64_t head = lks_min(-reinterpret_cast<uintptr_t>(x) % 16 / sizeof(T), n);
     const int64_t tail = n - (n - head) % V;
 

@@ -85,10 +85,10 @@ endif
 host_flags = '-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra'
 library_sources += files('engine.c', 'resident.c')
 cuda_units = [
-  'axes', 'columns', 'copy', 'digest', 'exact', 'exact_segments', 'exact_short_lines',
-  'exact_strands', 'gather', 'histogram', 'matmul', 'probe', 'reduce', 'reduce_any_order',
-  'reduce_segments', 'reduce_strands', 'reduce_tree', 'scan', 'scan_segments', 'segments', 'select',
-  'short_lines', 'split', 'strands',
+  'axes', 'columns', 'copy', 'digest', 'edges', 'exact', 'exact_segments', 'exact_short_lines',
+  'exact_strands', 'gather', 'histogram', 'histogram_floats', 'matmul', 'partition', 'probe',
+  'reduce', 'reduce_any_order', 'reduce_segments', 'reduce_strands', 'reduce_tree', 'scan',
+  'scan_segments', 'segments', 'select', 'short_lines', 'split', 'strands',
 ]
 foreach name : cuda_units
   library_sources += custom_target(name + '.cu.o',

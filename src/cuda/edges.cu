@@ -1,0 +1,62 @@
+// Checks explicit edges, and builds the guide to them.
+#include "cuda/binning.cuh"
+#include "cuda/fault.cuh"
+
+using namespace lks;
+
+namespace
+{
+
+constexpr int kThreads = 256;
+constexpr int kKeptBytes = 32 << 10; // of shared memory, which any method can make do with
+
+__global__ __launch_bounds__(kThreads) void write_even_edges(even_bins bins, double *edges)
+{
+    if (const int64_t i = int64_t(blockIdx.x) * kThreads + threadIdx.x; i <= bins.count)
+        edges[i] = i < bins.count ? lks_bin_edge(&bins, i) : bins.hi;
+}
+
+// A thread takes an edge and a cell.
+__global__ __launch_bounds__(kThreads) void fill_table(struct edges given, EdgeTable table,
+                                                       data_fault *report)
+{
+    const int64_t i = int64_t(blockIdx.x) * kThreads + threadIdx.x;
+    if (i <= table.bins) {
+        const double edge = lks_edge_at(given, i);
+        if (given.data != table.edges())
+            table.edges()[i] = edge;
+        if (i > 0)
+            if (const data_fault fault = lks_edge_fault(i, lks_edge_at(given, i - 1), edge);
+                fault.kind != NO_FAULT)
+                report_fault(report, fault);
+    }
+    if (i <= lks_grid_cells(table.bins)) {
+        const edge_grid grid = lks_edge_grid(given, table.bins);
+        table.guide()[i] = lks_guide_entry(&grid, given, table.bins, i);
+        if (i == 0)
+            *table.grid = grid;
+    }
+}
+
+} // namespace
+
+lks_status lks::make_edge_table(const Queue &queue, const histogram_task &task, EdgeTable *table)
+{
+    const int64_t edges = task.bins + 1, entries = lks_grid_cells(task.bins) + 1;
+    const int64_t vectors = lks_divide_up(
+        sizeof(edge_grid) + edges * sizeof(double) + entries * sizeof(uint32_t), sizeof(uint4));
+    uint4 *memory;
+    data_fault *report;
+    LKS_TRY(queue.take(vectors, &memory));
+    LKS_TRY(lks_cuda_report(queue.engine(), &report));
+    const int64_t bytes = vectors * sizeof(uint4);
+    *table = {reinterpret_cast<edge_grid *>(memory), unsigned(task.bins),
+              bytes <= (queue.gpu().shared_bytes - kKeptBytes) * 2 / 3 ? int(bytes) : 0};
+
+    if (task.even)
+        LKS_TRY(queue.launch(write_even_edges, {lks_divide_up(edges, kThreads), kThreads},
+                             *task.even, table->edges()));
+    return queue.launch(fill_table, {lks_divide_up(lks_max(edges, entries), kThreads), kThreads},
+                        task.even ? (struct edges){LKS_F64, table->edges()} : task.edges, *table,
+                        report);
+}
