@@ -118,7 +118,8 @@ LKS_INLINE struct exact_head lks_exact_head(const int64_t *words, int64_t stride
 }
 
 /* A sum whose counts of what is not finite need not follow its digits. Each digit counts units that
- * are 2^shift times those of a partial's. */
+ * are 2^shift times those of a partial's. If the shift is negative, the sum is still a whole number
+ * of the latter. */
 struct exact_sum {
     const int64_t *digits, *specials;
     int64_t stride;
@@ -132,14 +133,15 @@ LKS_INLINE void lks_exact_write_partial(const struct exact_sum *sum, int64_t *wo
     int64_t carry = 0;
     uint64_t spill = 0;
     LKS_ROLLED
-    for (int i = 0; i < LKS_DIGITS; i++) {
+    for (int i = places < 0 ? places : 0; i < LKS_DIGITS; i++) {
         const int own = i - places;
         const int64_t word =
             own >= sum->first && own <= sum->last ? sum->digits[own * sum->stride] : 0;
         const bool top = i == LKS_DIGITS - 1;
         const uint64_t digit = top ? (uint64_t)(word + carry) : lks_next_digit(word, &carry);
         const uint64_t shifted = digit << bits | spill;
-        words[i] = (int64_t)(top ? shifted : (uint32_t)shifted);
+        if (i >= 0)
+            words[i] = (int64_t)(top ? shifted : (uint32_t)shifted);
         spill = shifted >> 32;
     }
     for (int i = 0; i < LKS_PARTIAL_WORDS - LKS_DIGITS; i++)

@@ -59,7 +59,7 @@ LKS_INLINE struct weight_survey lks_widest_survey(lks_type type)
 
 /* The format of a record of `words` words: `specials` counts, then at least one digit. */
 struct fixed_point {
-    int base; /* the position of the first digit's lowest bit */
+    int base; /* the position of the first digit's lowest bit, from -31 up */
     int specials, words;
 };
 
@@ -109,14 +109,20 @@ LKS_INLINE void lks_fixed_carry(struct fixed_point format, int64_t *record)
     lks_exact_carry(record, 1, format.specials, format.words - 1);
 }
 
-/* A record as a sum, which refers to it and to `specials`. */
+/* A record as a sum, which refers to it and to `specials`, less the zero digits at either end. */
 LKS_INLINE struct exact_sum lks_fixed_sum(struct fixed_point format, const int64_t *record,
                                           int64_t specials[LKS_SPECIALS])
 {
     for (int i = 0; i < LKS_SPECIALS; i++)
         specials[i] = format.specials ? record[i] : 0;
-    const struct exact_sum sum = {record + format.specials,           specials,   1, 0,
-                                  format.words - format.specials - 1, format.base};
+    const int64_t *digits = record + format.specials;
+    int first = INT32_MAX, last = 0;
+    for (int i = 0; i < format.words - format.specials; i++) {
+        first = digits[i] != 0 && i < first ? i : first;
+        last = digits[i] != 0 ? i : last;
+    }
+    const struct exact_sum sum = {digits, specials,   1, first < last ? first : last,
+                                  last,   format.base};
     return sum;
 }
 

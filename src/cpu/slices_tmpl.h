@@ -6,8 +6,8 @@
 #ifndef LKS_CPU_SLICES_TMPL_H
 #define LKS_CPU_SLICES_TMPL_H
 
+#include "core/anchors.h"
 #include "core/exact.h"
-#include "cpu/anchors.h"
 #include "cpu/memory.h"
 #include "cpu/vector_tmpl.h"
 
@@ -125,7 +125,7 @@ LKS_INLINE void add_sliced(const elem *in, int64_t n, int top, int slices, int64
     doubles_bits sums[MOST_SLICES] = {{0}};
     UNROLL
     for (int k = 0; k < MOST_SLICES; k++)
-        anchors[k] = (doubles)(sums[k] | anchor_bits(top - k * SLICE_BITS));
+        anchors[k] = (doubles)(sums[k] | lks_anchor_bits(top - k * SLICE_BITS));
 
     int64_t i = 0;
     for (; i + LINE <= n; i += LINE) {
@@ -147,7 +147,7 @@ LKS_INLINE void add_sliced(const elem *in, int64_t n, int top, int slices, int64
     UNROLL
     for (int k = 0; k < MOST_SLICES; k++) {
         if (k < slices) {
-            uint64_t units = -(uint64_t)i * anchor_bits(top - k * SLICE_BITS);
+            uint64_t units = -(uint64_t)i * lks_anchor_bits(top - k * SLICE_BITS);
             UNROLL
             for (int j = 0; j < DOUBLES; j++)
                 units += sums[k][j];
@@ -219,7 +219,7 @@ static struct span add_block(const elem *in, int64_t n, int64_t *words)
     const struct span span = find_span(in, n);
     const int slices = (span.high - span.low + SLICE_BITS - 1) / SLICE_BITS;
     const int top = span.low + (slices - 1) * SLICE_BITS;
-    switch (span.finite && top <= HIGHEST_ANCHOR ? slices : 0) {
+    switch (span.finite && top <= LKS_HIGHEST_ANCHOR ? slices : 0) {
     case 1: add_sliced(in, n, top, 1, words); break;
     case 2: add_sliced(in, n, top, 2, words); break;
     case 3: add_sliced(in, n, top, 3, words); break;

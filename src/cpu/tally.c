@@ -190,11 +190,7 @@ static void write_floats(const struct tally *tally, const int64_t *record, struc
     const struct histogram_task *task = tally->task;
     for (int64_t bin = bins.begin; bin < bins.end; bin++, record += tally->format.words) {
         int64_t specials[LKS_SPECIALS];
-        struct exact_sum sum = lks_fixed_sum(tally->format, record, specials);
-        while (sum.last > 0 && sum.digits[sum.last] == 0)
-            sum.last--;
-        while (sum.first < sum.last && sum.digits[sum.first] == 0)
-            sum.first++;
+        const struct exact_sum sum = lks_fixed_sum(tally->format, record, specials);
         if (task->out_type == LKS_I64)
             lks_exact_write_partial(&sum, (int64_t *)task->out + bin * LKS_PARTIAL_WORDS);
         else if (task->out_type == LKS_F64)

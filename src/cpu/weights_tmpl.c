@@ -2,7 +2,7 @@
  *
  * If a record has few digits, anchors cut a vector of weights into a piece for every one of them,
  * and the pieces are added in pairs. Else each weight adds to just the digits that it touches. */
-#include "cpu/anchors.h"
+#include "core/anchors.h"
 #include "cpu/memory.h"
 #include "cpu/tally.h"
 #include "cpu/vector_tmpl.h"
@@ -110,7 +110,7 @@ LKS_INLINE int64_t add_cut(int base, int digits, const uint32_t *entries, const 
     vector anchors[MOST_CUT_DIGITS];
     UNROLL
     for (int k = 0; k < MOST_CUT_DIGITS; k++)
-        anchors[k] = splat(from_bits(anchor_bits(base + 32 * k)));
+        anchors[k] = splat(from_bits(lks_anchor_bits(base + 32 * k)));
     int64_t i = 0;
     for (; i + LANES <= n; i += LANES) {
         lks_prefetch(in + i, PREFETCH_BYTES, 1);
@@ -124,7 +124,7 @@ static void KERNEL(weights_add)(const struct fixed_point *format, const uint32_t
 {
     const input *in = weights;
     const bool cuts =
-        !format->specials && format->base + 32 * (format->words - 1) <= HIGHEST_ANCHOR;
+        !format->specials && format->base + 32 * (format->words - 1) <= LKS_HIGHEST_ANCHOR;
     int64_t done = 0;
     switch (cuts ? format->words : 0) {
     case 1: done = add_cut(format->base, 1, entries, in, n, records); break;

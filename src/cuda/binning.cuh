@@ -48,26 +48,25 @@ struct ByEdges {
     }
 };
 
-// A grid, the edges as doubles, and the guide, end to end in memory.
+// A grid, its guide, and the edges as doubles, end to end in memory.
 struct EdgeTable {
     edge_grid *grid;
-    unsigned bins;
-    int shared_bytes; // all of it, or 0 if it stays in global memory
+    double *edges;
+    int shared_bytes; // what blocks copy: all of it, all but the edges, or nothing
 
-    __host__ __device__ double *edges() const { return reinterpret_cast<double *>(grid + 1); }
-    __host__ __device__ uint32_t *guide() const
-    {
-        return reinterpret_cast<uint32_t *>(edges() + bins + 1);
-    }
-
-    __device__ ByEdges rule() const { return {*grid, edges(), guide()}; }
+    __host__ __device__ uint32_t *guide() const { return reinterpret_cast<uint32_t *>(grid + 1); }
+    __device__ ByEdges rule() const { return {*grid, edges, guide()}; }
 
     // Run by a whole block, which must then synchronise.
-    __device__ EdgeTable copied_to(void *shared) const
+    __device__ EdgeTable copied_to(char *shared) const
     {
         for (int i = threadIdx.x; i < shared_bytes / int(sizeof(uint4)); i += blockDim.x)
-            static_cast<uint4 *>(shared)[i] = reinterpret_cast<const uint4 *>(grid)[i];
-        return {shared_bytes ? static_cast<edge_grid *>(shared) : grid, bins, shared_bytes};
+            reinterpret_cast<uint4 *>(shared)[i] = reinterpret_cast<const uint4 *>(grid)[i];
+        const auto moved = [&](auto *part) {
+            const int64_t at = reinterpret_cast<char *>(part) - reinterpret_cast<char *>(grid);
+            return at < shared_bytes ? reinterpret_cast<decltype(part)>(shared + at) : part;
+        };
+        return {moved(grid), moved(edges), shared_bytes};
     }
 };
 

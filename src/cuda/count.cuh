@@ -15,9 +15,11 @@ namespace lks
 constexpr int kCountThreads = 1024;
 constexpr int kMostSlices = 5; // more would be slower than the other methods
 
+// In a kernel with a fence, atomicAdd would wait for the old value even though nothing uses it.
 __device__ inline void add_count(int64_t *counts, uint64_t bin, uint64_t count)
 {
-    atomicAdd(reinterpret_cast<unsigned long long *>(counts) + bin, count);
+    asm volatile("red.global.add.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(counts + bin)),
+                 "l"(count));
 }
 
 // Each slot has 2^spread copies in neighbouring banks, which lanes pick by their number.

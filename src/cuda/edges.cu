@@ -17,22 +17,22 @@ __global__ __launch_bounds__(kThreads) void write_even_edges(even_bins bins, dou
 }
 
 // A thread takes an edge and a cell.
-__global__ __launch_bounds__(kThreads) void fill_table(struct edges given, EdgeTable table,
-                                                       data_fault *report)
+__global__ __launch_bounds__(kThreads) void fill_table(struct edges given, int64_t bins,
+                                                       EdgeTable table, data_fault *report)
 {
     const int64_t i = int64_t(blockIdx.x) * kThreads + threadIdx.x;
-    if (i <= table.bins) {
+    if (i <= bins) {
         const double edge = lks_edge_at(given, i);
-        if (given.data != table.edges())
-            table.edges()[i] = edge;
+        if (given.data != table.edges)
+            table.edges[i] = edge;
         if (i > 0)
             if (const data_fault fault = lks_edge_fault(i, lks_edge_at(given, i - 1), edge);
                 fault.kind != NO_FAULT)
                 report_fault(report, fault);
     }
-    if (i <= lks_grid_cells(table.bins)) {
-        const edge_grid grid = lks_edge_grid(given, table.bins);
-        table.guide()[i] = lks_guide_entry(&grid, given, table.bins, i);
+    if (i <= lks_grid_cells(bins)) {
+        const edge_grid grid = lks_edge_grid(given, bins);
+        table.guide()[i] = lks_guide_entry(&grid, given, bins, i);
         if (i == 0)
             *table.grid = grid;
     }
@@ -43,20 +43,22 @@ __global__ __launch_bounds__(kThreads) void fill_table(struct edges given, EdgeT
 lks_status lks::make_edge_table(const Queue &queue, const histogram_task &task, EdgeTable *table)
 {
     const int64_t edges = task.bins + 1, entries = lks_grid_cells(task.bins) + 1;
-    const int64_t vectors = lks_divide_up(
-        sizeof(edge_grid) + edges * sizeof(double) + entries * sizeof(uint32_t), sizeof(uint4));
-    uint4 *memory;
+    const int64_t front = lks_divide_up(sizeof(edge_grid) + entries * sizeof(uint32_t), 16) * 16;
+    const int64_t all = front + lks_divide_up(edges * sizeof(double), 16) * 16;
+    const int room = (queue.gpu().shared_bytes - kKeptBytes) * 2 / 3;
+    char *memory;
     data_fault *report;
-    LKS_TRY(queue.take(vectors, &memory));
+    LKS_TRY(queue.take(all, &memory));
     LKS_TRY(lks_cuda_report(queue.engine(), &report));
-    const int64_t bytes = vectors * sizeof(uint4);
-    *table = {reinterpret_cast<edge_grid *>(memory), unsigned(task.bins),
-              bytes <= (queue.gpu().shared_bytes - kKeptBytes) * 2 / 3 ? int(bytes) : 0};
+    *table = {reinterpret_cast<edge_grid *>(memory), reinterpret_cast<double *>(memory + front),
+              int(all <= room     ? all
+                  : front <= room ? front
+                                  : 0)};
 
     if (task.even)
         LKS_TRY(queue.launch(write_even_edges, {lks_divide_up(edges, kThreads), kThreads},
-                             *task.even, table->edges()));
+                             *task.even, table->edges));
     return queue.launch(fill_table, {lks_divide_up(lks_max(edges, entries), kThreads), kThreads},
-                        task.even ? (struct edges){LKS_F64, table->edges()} : task.edges, *table,
-                        report);
+                        task.even ? (struct edges){LKS_F64, table->edges} : task.edges, task.bins,
+                        *table, report);
 }

@@ -1,5 +1,7 @@
 // Chooses a histogram's method, and runs those for counts and integer weights.
 #include "cuda/histogram.cuh"
+
+#include "cuda/partition.cuh"
 #include "cuda/tally.cuh"
 
 using namespace lks;
@@ -12,39 +14,39 @@ __global__ __launch_bounds__(kTallyThreads,
                              1) void add_integers(const __grid_constant__ Input input,
                                                   int64_t *sums, int shared_bytes)
 {
+    if (input.gate.is_shut())
+        return;
     const Tally<Kind> tally(input, Kind(), shared_bytes);
     tally.add({sums, 0, input.bins}, 0, input.n, blockIdx.x, gridDim.x);
 }
 
-Input part_of(Input input, int64_t first, int64_t most)
-{
-    for (Column *column : {&input.samples.column, &input.weights})
-        if (column->type)
-            column->data =
-                static_cast<const char *>(column->data) + first * lks_width(column->type);
-    input.n = lks_min(input.n - first, most);
-    return input;
-}
-
 // Counts are partitioned in batches, so that their scratch follows the bins and not the samples.
 template <class Kind>
-lks_status tally(const Queue &queue, const Input &input, int64_t *sums)
+lks_status tally(const Queue &queue, Input input, int64_t *sums)
 {
-    const bool partitions = Partition::pays(queue.gpu(), input);
-    int64_t batch = 1 << 30;
-    if (partitions && !input.weights.type)
-        batch = lks_min(batch, lks_max(int64_t(8) * input.bins / kQuad * kQuad, 1 << 24));
+    constexpr int64_t kLargestBatch = 1 << 30; // whose sums a table holds
+    const auto add = [&](const Input &part) {
+        Grid grid = tally_grid(queue, part.n);
+        // Blocks start in order, which keeps the chunks in flight close together.
+        if (part.starts && !slices_for(Kind(), part, 1U << part.shift, grid.shared_bytes / 4))
+            grid.blocks = lks_divide_up(part.n, kSortedChunk);
+        return queue.launch(add_integers<Kind>, grid, part, sums, queue.gpu().shared_bytes);
+    };
+    const bool partitions = Partition::may_pay(queue.gpu(), input);
+    const int64_t batch = input.weights.type
+                              ? kLargestBatch
+                              : lks_min(kLargestBatch, lks_max(8 * int64_t(input.bins), 1 << 24));
     Partition partition;
     if (partitions)
-        LKS_TRY(partition.prepare(queue, input, lks_min(batch, input.n)));
+        LKS_TRY(partition.prepare(queue, &input, batch));
 
     LKS_TRY(queue.zero(sums, input.bins));
-    for (int64_t first = 0; first < input.n; first += batch) {
-        Input part = part_of(input, first, batch);
-        if (partitions)
-            LKS_TRY(partition.run(queue, &part, nullptr));
-        LKS_TRY(queue.launch(add_integers<Kind>, tally_grid(queue, part.n), part, sums,
-                             queue.gpu().shared_bytes));
+    for (int64_t first = 0; first < input.n; first += kLargestBatch)
+        LKS_TRY(add(input.part(first, kLargestBatch)));
+    for (int64_t first = 0; partitions && first < input.n; first += batch) {
+        Input part = input.part(first, batch);
+        LKS_TRY(partition.run(queue, &part, nullptr));
+        LKS_TRY(add(part));
     }
     return LKS_OK;
 }
@@ -52,8 +54,9 @@ lks_status tally(const Queue &queue, const Input &input, int64_t *sums)
 lks_status count_samples(const Queue &queue, const Input &input, int64_t *counts)
 {
     const Samples &samples = input.samples;
-    if (count_slices(queue.gpu(), lks_width(samples.column.type), input.bins,
-                     samples.edges.shared_bytes) > kMostSlices)
+    const int64_t slices = count_slices(queue.gpu(), lks_width(samples.column.type), input.bins,
+                                        samples.edges.shared_bytes);
+    if (slices > kMostSlices || (slices > 1 && Partition::may_pay(queue.gpu(), input)))
         return tally<Counts>(queue, input, counts);
     return with_type(samples.column.type, [&](auto sample) {
         using T = decltype(sample);

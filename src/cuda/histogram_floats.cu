@@ -1,10 +1,16 @@
 // Histograms of float weights, as exact sums.
 //
+// If the bins are few, their records span all floats. Blocks keep in shared memory just the digits
+// that some of the weights suggest, and the rare term outside them goes straight to its record.
+// Else a survey of all the weights comes first, and the records span only what it has found.
+//
 // Only the GPU knows how wide the survey makes the records, and so how many bins fit the scratch at
 // a time. One kernel therefore makes all the passes: for each it clears the records, adds the
 // weights in rounds with a carry between them, and writes the results.
 #include "cuda/exact.cuh"
 #include "cuda/histogram.cuh"
+#include "cuda/partition.cuh"
+#include "cuda/survey.cuh"
 #include "cuda/tally.cuh"
 
 using namespace lks;
@@ -23,6 +29,7 @@ struct FloatJob {
     Progress *progress;
     int64_t *words;
     unsigned room; // in words
+    bool surveyed;
     int shared_bytes;
     lks_type out_type;
     char *out;
@@ -30,12 +37,70 @@ struct FloatJob {
 
 template <class T>
 __global__ __launch_bounds__(kTallyThreads, 2) void survey_weights(const T *weights, int64_t n,
-                                                                   weight_survey *survey)
+                                                                   weight_survey *survey, Gate gate)
 {
+    if (gate.is_shut())
+        return;
     weight_survey own = {};
     for_each_element(weights, n,
                      [&](double weight, int64_t) { lks_survey_weight(&own, lks_bits_of(weight)); });
     report_survey(own, survey);
+}
+
+// Starts the digits lower, by under a word, so that one of them ends at `top`.
+__device__ Floats aligned_below(int top, weight_survey survey, int64_t n)
+{
+    survey.depth += (LKS_BIT_POSITIONS - survey.depth - top) & 31;
+    return {lks_fixed_point(survey, n), top};
+}
+
+__device__ Floats from_survey(weight_survey survey, int64_t n)
+{
+    survey.height = max(survey.height, lks_fixed_point(survey, n).base + 33);
+    const fixed_point format = lks_fixed_point(survey, n);
+    return format.words - format.specials > LKS_TERM_PIECES
+               ? aligned_below(survey.height, survey, n)
+               : Floats(format, survey.height);
+}
+
+// Run by a whole block. Every block picks the same weights, and so gets the same format.
+__device__ Floats from_some_weights(const Input &input)
+{
+    constexpr int kPicks = 4, kHeadroom = 8;
+    __shared__ int height, lowest, highest;
+    if (threadIdx.x == 0) {
+        height = highest = 0;
+        lowest = INT32_MAX;
+    }
+    __syncthreads();
+    uint64_t picked[kPicks] = {};
+    weight_survey own = {};
+#pragma unroll
+    for (int j = 0; j < kPicks; j++) {
+        const int64_t i = __umul64hi((threadIdx.x * kPicks + j) * 0x9e3779b97f4a7c15, input.n);
+        if (i < input.n)
+            picked[j] = lks_bits_of(input.weights.type == LKS_F32
+                                        ? static_cast<const float *>(input.weights.data)[i]
+                                        : static_cast<const double *>(input.weights.data)[i]);
+    }
+#pragma unroll
+    for (const uint64_t bits : picked)
+        lks_survey_weight(&own, bits);
+    atomicMax(&height, own.height);
+    __syncthreads();
+
+    // If all are zeros, the others are most likely near 1.
+    const int top = (height ? height : 1074 + 16) + kHeadroom;
+    Floats kind = aligned_below(top, lks_widest_survey(input.weights.type), input.n);
+#pragma unroll
+    for (const uint64_t bits : picked) {
+        const int word = kind.term_of(bits).word;
+        atomicMin(&lowest, word);
+        atomicMax(&highest, word);
+    }
+    __syncthreads();
+    kind.narrow_table(lowest, highest);
+    return kind;
 }
 
 // A step has an item for each block of the grid, and starts when the step before is done. Items go
@@ -78,7 +143,8 @@ public:
     template <class F>
     __device__ void share(unsigned n, F f) const
     {
-        for (unsigned i = item * kTallyThreads + threadIdx.x; i < n; i += gridDim.x * kTallyThreads)
+        const unsigned first = (warp_id() * gridDim.x + item) * kLanes + lane_id();
+        for (unsigned i = first; i < n; i += gridDim.x * kTallyThreads)
             f(i);
     }
 
@@ -98,7 +164,10 @@ __global__ __launch_bounds__(kTallyThreads,
                              1) void add_weights(const __grid_constant__ FloatJob job)
 {
     const Input &input = job.input;
-    const Floats kind = {lks_fixed_point(job.progress->survey, input.n)};
+    if (input.gate.is_shut())
+        return;
+    const Floats kind =
+        job.surveyed ? from_survey(job.progress->survey, input.n) : from_some_weights(input);
     const Tally<Floats> tally(input, kind, job.shared_bytes);
     const unsigned pitch = kind.pitch(), per_pass = job.room / pitch;
     const int passes = (input.bins - 1) / per_pass + 1;
@@ -125,40 +194,49 @@ __global__ __launch_bounds__(kTallyThreads,
 }
 
 // Room for ordinary records of all bins, and for wider ones if that takes little.
-int64_t room_for(const Input &input)
+int64_t room_for(const Input &input, int64_t widest_words)
 {
-    constexpr int64_t kOrdinaryWords = 4, kLittle = 1 << 19, kCached = 1 << 22;
-    const Floats widest = {lks_fixed_point(lks_widest_survey(input.weights.type), input.n)};
+    constexpr int64_t kOrdinaryWords = 4, kLittle = 1 << 19, kCached = 1 << 22, kMost = 1 << 27;
     const int64_t ample = lks_min(lks_max(input.n, kLittle), kCached);
-    return lks_min(lks_min(int64_t(input.bins) * widest.pitch(), 1 << 27),
-                   lks_max(input.bins * kOrdinaryWords, ample));
+    return lks_min(lks_min(widest_words, kMost), lks_max(input.bins * kOrdinaryWords, ample));
 }
 
 } // namespace
 
 lks_status lks::add_floats(const Queue &queue, Input input, lks_type out_type, void *out)
 {
-    const int64_t room = room_for(input);
-    const bool partitions = Partition::pays(queue.gpu(), input);
+    const fixed_point widest = lks_fixed_point(lks_widest_survey(input.weights.type), input.n);
+    const int64_t widest_words = int64_t(input.bins) * (widest.words + 1); // if they are aligned
+    const int64_t room = room_for(input, widest_words);
+    const bool partitions = Partition::may_pay(queue.gpu(), input);
+    const bool surveys = partitions || room < widest_words;
     Partition partition;
     workspace scratch;
     int64_t *words;
     LKS_TRY(queue.workspace(0, sizeof(Progress), &scratch));
     LKS_TRY(queue.take(room, &words));
     if (partitions)
-        LKS_TRY(partition.prepare(queue, input, input.n));
+        LKS_TRY(partition.prepare(queue, &input, input.n));
 
     Progress *const progress = static_cast<Progress *>(scratch.plain);
-    LKS_TRY(queue.zero(progress, 1));
     const auto survey = [&](auto weight) {
         using T = decltype(weight);
         return queue.launch(survey_weights<T>,
                             {queue.resident_blocks(input.n, 4 * kTallyThreads, 2), kTallyThreads},
-                            static_cast<const T *>(input.weights.data), input.n, &progress->survey);
+                            static_cast<const T *>(input.weights.data), input.n, &progress->survey,
+                            input.gate);
     };
-    LKS_TRY(partitions ? partition.run(queue, &input, &progress->survey)
-                       : with_float(input.weights.type == LKS_F64, survey));
-    return queue.launch(add_weights, tally_grid(queue, input.n + 4 * int64_t(input.bins)),
-                        FloatJob{input, progress, words, unsigned(room), queue.gpu().shared_bytes,
-                                 out_type, static_cast<char *>(out)});
+    const auto add = [&] {
+        return queue.launch(add_weights, tally_grid(queue, input.n + room),
+                            FloatJob{input, progress, words, unsigned(room), surveys,
+                                     queue.gpu().shared_bytes, out_type, static_cast<char *>(out)});
+    };
+    LKS_TRY(queue.zero(progress, 1));
+    if (surveys)
+        LKS_TRY(with_float(input.weights.type == LKS_F64, survey));
+    LKS_TRY(add());
+    if (!partitions)
+        return LKS_OK;
+    LKS_TRY(partition.run(queue, &input, &progress->survey));
+    return add();
 }

@@ -2,8 +2,10 @@
 // shared memory or in the L2 cache. The order within a bucket is left to chance, since no sum
 // depends on it: a shared atomic ranks a sample in its tile, and a global one places the tile's
 // run.
+#include "cuda/partition.cuh"
+
 #include "cuda/count.cuh"
-#include "cuda/histogram.cuh"
+#include "cuda/survey.cuh"
 
 using namespace lks;
 
@@ -13,6 +15,9 @@ namespace
 constexpr int kThreads = 512, kMostBuckets = kThreads;
 using Half = Batch<kThreads, 2>; // of a tile
 constexpr int kTile = 2 * Half::kOfBlock;
+constexpr int kWordsPerBatch = 3 * kMostBuckets + 1; // totals, cursors and starts
+constexpr int kLeastShift = 13; // a bucket of ordinary float records then fits in shared memory
+constexpr int kFewestSamples = 1 << 22, kProbes = 64;
 
 struct PartitionJob {
     Input input; // with the shift to be
@@ -33,6 +38,29 @@ struct TileMemory {
     uint64_t warp_sums[kThreads / kLanes];
 };
 
+// A block looks at a stretch of samples. They are scattered if more than a third of them are the
+// first in their sector of counts. Others are sorted, hot or local, and a cache serves them well.
+__global__ __launch_bounds__(kThreads) void probe_stretches(const __grid_constant__ Input input,
+                                                            int *votes)
+{
+    constexpr int kHashBits = 16, kWords = (1 << kHashBits) / 32;
+    __shared__ unsigned seen[kWords];
+    for (int i = threadIdx.x; i < kWords; i += kThreads)
+        seen[i] = 0;
+    __syncthreads();
+    unsigned bins[Half::kSize];
+    const int64_t first = input.n / gridDim.x * blockIdx.x & -kQuad;
+    input.samples.find_bins(input.samples.edges, Half::at(first, input.n), bins);
+    int fresh = 0;
+#pragma unroll
+    for (const unsigned bin : bins) {
+        const unsigned hash = bin / 4 * 0x9e3779b9 >> (32 - kHashBits), bit = 1U << hash % 32;
+        fresh += __syncthreads_count(bin < input.bins && !(atomicOr(&seen[hash / 32], bit) & bit));
+    }
+    if (threadIdx.x == 0)
+        atomicAdd(votes, 3 * fresh - Half::kOfBlock);
+}
+
 // Samples without a bin are counted behind the last bucket.
 __device__ unsigned bucket_of(const Input &input, unsigned bin)
 {
@@ -44,12 +72,14 @@ __global__ __launch_bounds__(kThreads,
 {
     __shared__ unsigned counts[kMostBuckets + 1];
     const Input &input = job.input;
+    if (input.gate.is_shut())
+        return;
     counts[threadIdx.x] = 0;
     __syncthreads();
     const int64_t stride = int64_t(gridDim.x) * Half::kOfBlock;
     for (int64_t at = int64_t(blockIdx.x) * Half::kOfBlock; at < input.n; at += stride) {
         unsigned bins[Half::kSize];
-        input.samples.find_bins(input.samples.edges, Half(at, 0, input.n), bins);
+        input.samples.find_bins(input.samples.edges, Half::at(at, input.n), bins);
 #pragma unroll
         for (const unsigned bin : bins)
             atomicAdd(&counts[bucket_of(input, bin)], 1);
@@ -86,6 +116,8 @@ __global__ __launch_bounds__(kThreads,
 {
     TileMemory<W> &tile = *dynamic_shared<TileMemory<W>>();
     const Input &input = job.input;
+    if (input.gate.is_shut())
+        return;
     uint64_t all;
     const int64_t start = sum_in_front<uint64_t>(job.totals[threadIdx.x], tile.warp_sums, &all);
     if (blockIdx.x == 0) {
@@ -98,8 +130,7 @@ __global__ __launch_bounds__(kThreads,
     weight_survey survey = {};
     const int64_t stride = int64_t(gridDim.x) * kTile;
     for (int64_t at = int64_t(blockIdx.x) * kTile; at < input.n; at += stride) {
-        input.prefetch(at + stride, lks_min(at + stride + kTile, input.n));
-        const auto half = [&](int h) { return Half(at + h * Half::kOfBlock, 0, input.n); };
+        const auto half = [&](int h) { return Half::at(at + h * Half::kOfBlock, input.n); };
         unsigned bins[2][Half::kSize], places[2][Half::kSize];
 #pragma unroll
         for (int h = 0; h < 2; h++) {
@@ -174,28 +205,44 @@ lks_type key_type(int shift)
 
 } // namespace
 
-bool Partition::pays(const gpu &gpu, const Input &input)
+// A few slices of the bins in shared memory are faster. Each reads every sample, and the more that
+// costs, the fewer are.
+bool Partition::may_pay(const gpu &gpu, const Input &input)
 {
-    return gpu.shared_bytes >= int(sizeof(TileMemory<uint64_t>)) && input.n >= 1 << 22 &&
-           input.bins > 1 << 16 && input.n >= input.bins / 2;
+    const lks_type type = input.weights.type;
+    const int bytes_per_bin = !type ? 4 : lks_is_float(type) ? 16 : 8;
+    const int slices = input.samples.rule == Samples::kByEdges ? 2
+                       : !type                                 ? kMostSlices
+                       : lks_is_float(type)                    ? 3
+                                                               : 4;
+    return gpu.shared_bytes >= int(sizeof(TileMemory<uint64_t>)) && input.n >= kFewestSamples &&
+           input.n >= input.bins / 2 && int(input.bins) > slices * gpu.shared_bytes / bytes_per_bin;
 }
 
-lks_status Partition::prepare(const Queue &queue, const Input &input, int64_t capacity)
+lks_status Partition::prepare(const Queue &queue, Input *input, int64_t batch)
 {
-    for (shift = 13; (input.bins - 1) >> shift >= kMostBuckets;)
+    for (shift = kLeastShift; (input->bins - 1) >> shift >= kMostBuckets;)
         shift++;
+    const int64_t capacity = lks_min(batch, input->n);
+    const int64_t words = 1 + lks_divide_up(input->n, batch) * kWordsPerBatch;
     weights = nullptr;
-    if (input.weights.type)
-        LKS_TRY(queue.take(capacity * lks_width(moved_type(input.weights.type)), &weights));
+    if (input->weights.type)
+        LKS_TRY(queue.take(capacity * lks_width(moved_type(input->weights.type)), &weights));
     LKS_TRY(queue.take(capacity * lks_width(key_type(shift)), &keys));
-    return queue.take(3 * kMostBuckets + 1, &totals);
+    LKS_TRY(queue.take(words, &totals));
+    LKS_TRY(queue.zero(totals, words));
+    int *const votes = reinterpret_cast<int *>(totals++);
+    input->gate = {votes, false};
+    return queue.launch(probe_stretches, {kProbes, kThreads}, *input, votes);
 }
 
-lks_status Partition::run(const Queue &queue, Input *input, weight_survey *survey) const
+lks_status Partition::run(const Queue &queue, Input *input, weight_survey *survey)
 {
     input->shift = shift;
+    input->gate.partitions = true;
     const PartitionJob job = {
         *input, keys, weights, totals, totals + kMostBuckets, totals + 2 * kMostBuckets, survey};
+    totals += kWordsPerBatch;
     const auto scatter = [&](auto weight) {
         using W = decltype(weight);
         return queue.launch(
@@ -203,7 +250,6 @@ lks_status Partition::run(const Queue &queue, Input *input, weight_survey *surve
             {queue.resident_blocks(input->n, kTile, 2), kThreads, sizeof(TileMemory<W>)}, job);
     };
     const lks_type type = moved_type(input->weights.type);
-    LKS_TRY(queue.zero(totals, 2 * kMostBuckets));
     LKS_TRY(
         queue.launch(count_buckets, {queue.resident_blocks(input->n, kTile, 3), kThreads}, job));
     LKS_TRY(!type                  ? scatter(NoWeight())

@@ -11,23 +11,22 @@ namespace lks
 constexpr int kQuad = 4;
 
 // A thread's QUADS quads, which start at multiples of 4, a block of THREADS apart. Only the
-// elements in [begin, end) count, and the block's first quad has some.
+// elements in [begin, end) count, and the one in front of `end` must exist.
 template <int THREADS, int QUADS>
 struct Batch {
     static constexpr int kSize = kQuad * QUADS, kOfBlock = kSize * THREADS;
     int64_t origin; // of the block's first quad
     int begin, end; // from there
 
-    __device__ Batch(int64_t first, int64_t from, int64_t to)
-        : origin(first), begin(lks_max(from - first, 0)), end(lks_min(to - first, kOfBlock))
+    __device__ static Batch at(int64_t first, int64_t n)
     {
+        return {first, 0, int(lks_min(n - first, kOfBlock))};
     }
+    __device__ Batch next() const { return {origin + kOfBlock, 0, end - kOfBlock}; }
 
-    __device__ bool is_whole() const { return begin == 0 && end == kOfBlock; }
-    __device__ static int place(int j)
-    {
-        return (j / kQuad * THREADS + threadIdx.x) * kQuad + j % kQuad;
-    }
+    __device__ bool is_whole() const { return begin == 0 && end >= kOfBlock; }
+    __device__ static int offset(int j) { return j / kQuad * THREADS * kQuad + j % kQuad; }
+    __device__ static int place(int j) { return offset(j) + threadIdx.x * kQuad; }
 };
 
 struct Column {
@@ -43,9 +42,10 @@ struct Column {
         const T *const elements = static_cast<const T *>(data) + batch.origin;
         T values[B::kSize];
         if (batch.is_whole() && reinterpret_cast<uintptr_t>(data) % sizeof(Part) == 0) {
+            const T *const own = elements + B::place(0);
 #pragma unroll
             for (int j = 0; j < B::kSize; j += kPerPart) {
-                const Part part = __ldcs(reinterpret_cast<const Part *>(elements + B::place(j)));
+                const Part part = __ldcs(reinterpret_cast<const Part *>(own + B::offset(j)));
                 memcpy(values + j, &part, sizeof part);
             }
         } else {
@@ -74,14 +74,6 @@ struct Column {
     __device__ void read_floats(const B &batch, F f) const
     {
         type == LKS_F32 ? read_as<float>(batch, f) : read_as<double>(batch, f);
-    }
-
-    // Run by one thread.
-    __device__ void prefetch(int64_t begin, int64_t end) const
-    {
-        const char *const bytes = static_cast<const char *>(data);
-        if (begin < end)
-            lks::prefetch(bytes + begin * lks_width(type), bytes + end * lks_width(type));
     }
 };
 
@@ -120,6 +112,15 @@ struct Samples {
     }
 };
 
+// Only the GPU learns whether an input is worth partitioning. So the kernels of both methods are
+// launched, and those behind a shut gate end at once.
+struct Gate {
+    const int *votes = nullptr; // their sum is positive for a partition
+    bool partitions = false;
+
+    __device__ bool is_shut() const { return votes && (*votes > 0) != partitions; }
+};
+
 // What a histogram adds up. If it is partitioned, bucket k has the samples from starts[k] up to
 // starts[k + 1], and they count bins from k << shift.
 struct Input {
@@ -129,6 +130,7 @@ struct Input {
     unsigned bins;
     int shift = 31;
     const int64_t *starts = nullptr;
+    Gate gate = {};
 
     __host__ __device__ unsigned buckets() const { return ((bins - 1) >> shift) + 1; }
     __device__ int64_t start_of(unsigned bucket) const
@@ -136,13 +138,15 @@ struct Input {
         return starts ? starts[bucket] : bucket * n;
     }
 
-    __device__ void prefetch(int64_t begin, int64_t end) const
+    // Of an input that is not partitioned.
+    Input part(int64_t first, int64_t most) const
     {
-        if (threadIdx.x == 0) {
-            samples.column.prefetch(begin, end);
-            if (weights.type)
-                weights.prefetch(begin, end);
-        }
+        Input part = *this;
+        for (Column *column : {&part.samples.column, &part.weights})
+            column->data = static_cast<const char *>(column->data) +
+                           (column->type ? first * lks_width(column->type) : 0);
+        part.n = lks_min(n - first, most);
+        return part;
     }
 };
 
