@@ -111,3 +111,21 @@ Test(histogram, one_hot_bin)
                                  .operands = {in, [OUT] = new_vector(LKS_I64, *bins)}});
         }
 }
+
+/* Stretches of one value, with or without a stray byte, of a few values, and of any. */
+Test(histogram, long_bytes_that_change_their_manner)
+{
+    for (lks_type type = LKS_I8; type <= LKS_U8; type++) {
+        const int64_t n = ragged_size(21);
+        const struct trial trial = histogram_trial(type, n, -128.5, 255.5, 384);
+        const lks_array *in = &trial.operands[IN];
+        for (int64_t i = 0; i < n;) {
+            const int64_t end = i + 1 + random_below(10000), first = random_below(256);
+            const int64_t values = random_below(2) ? 1 : (int64_t)2 << random_below(8);
+            for (; i < end && i < n; i++)
+                set_bits(in, i, (first + random_below(values)) % 256);
+            set_bits(in, i - 1 - random_below(i < 5000 ? i : 5000), random_below(256));
+        }
+        check_on_all_threads(trial);
+    }
+}
