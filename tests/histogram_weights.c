@@ -199,6 +199,21 @@ static void fill_with_extremes_on_samples_left_out(const struct trial *trial)
 }
 TEST_WEIGHTS(extremes_on_samples_left_out)
 
+/* Too few to be noticed among some of the weights, and anywhere in the type's range. Those that are
+ * not tiny cancel, or rounding would hide the others. */
+static void fill_with_a_few_strays(const struct trial *trial)
+{
+    const lks_array *weights = &trial->operands[WEIGHTS];
+    const int finest = ilogb(special_value(weights->type, LEAST_SUBNORMAL));
+    const int range = ilogb(special_value(weights->type, LARGEST_FINITE)) - finest;
+    fill_with_fractions(trial);
+    for (int stray = 0; stray < 8; stray++)
+        set_weight(trial, random_below(size_of(weights)),
+                   ldexp(random_sign() * random_fraction(), finest + (int)random_below(range)));
+    cancel_weights_from(trial, random_below(2) ? 2 : 0x1p-60);
+}
+TEST_WEIGHTS(a_few_strays)
+
 /* The weights span `span` bits exactly, from a random place on, and many are full to the top. */
 static void fill_span(const struct trial *trial, int span)
 {

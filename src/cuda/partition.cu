@@ -210,6 +210,8 @@ lks_type key_type(int shift)
 bool Partition::may_pay(const gpu &gpu, const Input &input)
 {
     const lks_type type = input.weights.type;
+    if (lks_width(input.samples.column.type) == 1) // they reach only 256 bins
+        return false;
     const int bytes_per_bin = !type ? 4 : lks_is_float(type) ? 16 : 8;
     const int slices = input.samples.rule == Samples::kByEdges ? 2
                        : !type                                 ? kMostSlices
