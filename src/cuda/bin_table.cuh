@@ -11,7 +11,7 @@
 namespace lks
 {
 
-// Bins [first, first + count) have their records at `words`, fewer than 2^32 in all.
+// Bins [first, first + count) have their records at `words`, of which there are fewer than 2^32.
 struct Records {
     int64_t *words;
     unsigned first, count;

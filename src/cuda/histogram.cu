@@ -10,9 +10,8 @@ namespace
 {
 
 template <class Kind>
-__global__ __launch_bounds__(kTallyThreads,
-                             1) void add_integers(const __grid_constant__ Input input,
-                                                  int64_t *sums, int shared_bytes)
+__global__ void __launch_bounds__(kTallyThreads, 1)
+    add_integers(const __grid_constant__ Input input, int64_t *sums, int shared_bytes)
 {
     if (input.gate.is_shut())
         return;

@@ -54,6 +54,7 @@ __device__ Floats aligned_below(int top, weight_survey survey, int64_t n)
     return {lks_fixed_point(survey, n), top};
 }
 
+// With two digits at least. Of more than three, the top ones are filled, since those are cut.
 __device__ Floats from_survey(weight_survey survey, int64_t n)
 {
     survey.height = max(survey.height, lks_fixed_point(survey, n).base + 33);
@@ -63,7 +64,8 @@ __device__ Floats from_survey(weight_survey survey, int64_t n)
                : Floats(format, survey.height);
 }
 
-// Run by a whole block. Every block picks the same weights, and so gets the same format.
+// Run by a whole block. Every block picks the same weights, and so gets the same format. Bits of
+// headroom cover larger weights, and make carries out of the top digit rare.
 __device__ Floats from_some_weights(const Input &input)
 {
     constexpr int kPicks = 4, kHeadroom = 8;
