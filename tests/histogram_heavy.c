@@ -47,10 +47,10 @@ static void check_most_bins(enum primitive_id rule, lks_type weight_type, lks_ty
 {
     require_heavy();
     const int64_t n = ragged_size(25);
-    struct trial trial = {
-        rule, .lo = -0.5, .hi = MOST_BINS - 0.5,
-        .operands = {new_mapped(LKS_U32, n), [OUT] = new_mapped(out_type, MOST_BINS)}};
+    struct trial trial = {rule, .lo = -0.5, .hi = MOST_BINS - 0.5};
     lks_array *x = trial.operands;
+    x[IN] = new_mapped(LKS_U32, n);
+    x[OUT] = new_mapped(out_type, MOST_BINS);
     for (int64_t i = 0; i < n; i++) {
         const int64_t bin = i % 16 ? random_below(MOST_BINS + MOST_BINS / 16) : MOST_BINS - 1;
         set_bits(&x[IN], i, bin + (bin >= MOST_BINS));

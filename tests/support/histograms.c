@@ -102,8 +102,10 @@ lks_array new_edges(lks_type type, enum spacing spacing, int64_t bins)
 
 static struct trial unfilled_trial(enum primitive_id rule, lks_type type, int64_t n, int64_t bins)
 {
-    const lks_array in = new_vector(type, n);
-    return (struct trial){rule, .operands = {in, [OUT] = new_vector(LKS_I64, bins)}};
+    struct trial trial = {.primitive = rule};
+    trial.operands[IN] = new_vector(type, n);
+    trial.operands[OUT] = new_vector(LKS_I64, bins);
+    return trial;
 }
 
 /* Most samples have a bin. The others just miss, or would have one without their high bits. */
