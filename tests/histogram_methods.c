@@ -97,6 +97,7 @@ static void check_largest(enum weighting weighting)
         check_method(weighting, UNIFORM, ragged_size(24), 1 << 25);
         check_method(weighting, ZIPF, ragged_size(24), ragged_size(20));
     } else {
+        check_method(weighting, UNIFORM, ragged_size(21), weighting == COUNTS ? 1 << 18 : 1 << 16);
         check_method(weighting, HALF_HOT, ragged_size(20), 1 << (weighting == COUNTS ? 25 : 23));
     }
 }

@@ -11,8 +11,8 @@ enum {
     BYTES_PER_SAMPLE = 4, /* of its table, that a part's samples repay */
     /* A part may have a small table in any case, and a large one if the parts are few. */
     SMALL_TABLE = 512 << 10,
-    LARGE_TABLE = 4 << 20,
-    ALL_LARGE_TABLES = 32 << 20,
+    LARGE_TABLE = 7 << 20,
+    ALL_LARGE_TABLES = 50 << 20,
 };
 
 static void clear_part(void *data, int part, int parts)
