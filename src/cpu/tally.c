@@ -113,16 +113,17 @@ static void carry(const struct tally *tally, struct table *table)
     table->terms = 0;
 }
 
+/* The parts of the strip take turns, so that runs of equal entries overlap in time. */
 LKS_INLINE void count(const uint32_t *entries, int64_t n, uint32_t *counters, int copies)
 {
-    enum { STEP = 4 * COPIES };
-    int64_t i = 0;
-    for (; i + STEP <= n; i += STEP) {
+    enum { PARTS = 2 * COPIES };
+    const int64_t part = n / PARTS;
+    for (int64_t i = 0; i < part; i++) {
         UNROLL
-        for (int j = 0; j < STEP; j++)
-            (counters + j % copies * COPY_SIZE)[entries[i + j]]++;
+        for (int j = 0; j < PARTS; j++)
+            (counters + j % copies * COPY_SIZE)[entries[j * part + i]]++;
     }
-    for (; i < n; i++)
+    for (int64_t i = PARTS * part; i < n; i++)
         counters[entries[i]]++;
 }
 
