@@ -72,7 +72,7 @@ static void find_between_edges(const struct binning *binning, const input *restr
     }
     for (int64_t i = 0; i < n; i++) {
         const uint32_t bin = bins[i] < count - 1 ? bins[i] : count - 1;
-        bins[i] = ((double)in[i] >= grid.lo) & ((double)in[i] <= grid.hi) ? bin : count;
+        bins[i] = (((double)in[i] >= grid.lo) & ((double)in[i] <= grid.hi)) ? bin : count;
     }
 }
 
@@ -83,7 +83,7 @@ static void find_integers(uint32_t count, const input *restrict in, int64_t n,
     for (int64_t i = 0; i < n; i++) {
         const uint32_t low = (uint32_t)in[i];
         const uint32_t high = sizeof(input) > sizeof low ? (uint32_t)((uint64_t)in[i] >> 32) : 0;
-        bins[i] = (high == 0) & (low < count) ? low : count;
+        bins[i] = ((high == 0) & (low < count)) ? low : count;
     }
 }
 
