@@ -44,6 +44,7 @@ typedef enum {
 #define LKS_PARTIAL_WORDS 72
 
 typedef enum { LKS_INCLUSIVE = 1, LKS_EXCLUSIVE = 2 } lks_scan_kind;
+typedef enum { LKS_ASCENDING = 1, LKS_DESCENDING = 2 } lks_order;
 
 /* Copies the elements of `in`, bit for bit, to `out`, which has the same type and as many elements.
  * This is how data moves between host and device. */
@@ -151,6 +152,26 @@ LKS_API lks_status lks_histogram_edges(lks_context *context, lks_array in, lks_a
 LKS_API lks_status lks_split(lks_context *context, int first_bit, int bits, lks_array keys,
                              lks_array values, lks_array keys_out, lks_array values_out,
                              lks_array offsets);
+
+/* Sorts each row of `keys`, which is a line along its last axis, by value. Equal keys keep their
+ * input order, in either direction. The zeros tie, and all NaNs tie and come last. Keys are only
+ * moved, so they keep their bits.
+ *
+ * keys_out    The keys, in their new order.
+ * values_out  `values`, of any one type, in that order. If `values` is LKS_NONE, each key's input
+ *             position in its row instead, as any 32- or 64-bit integer type that can hold it.
+ *
+ * These three have the shape of `keys`, give or take extents of 1, or are vectors of as many
+ * elements. Either output may be LKS_NONE, or its own input. */
+LKS_API lks_status lks_sort(lks_context *context, lks_order order, lks_array keys, lks_array values,
+                            lks_array keys_out, lks_array values_out);
+
+/* Writes the first k entries that lks_sort would give for each row of `in`: the k largest if the
+ * order is LKS_DESCENDING. So ties at the cut go to the earlier position, and NaNs are taken last.
+ * `out` receives the entries, and `indices` their positions in the row; either may be LKS_NONE.
+ * They have the shape of `in`, but for their last extent, which is k, from 0 to that of `in`. */
+LKS_API lks_status lks_top_k(lks_context *context, lks_order order, lks_array in, lks_array out,
+                             lks_array indices);
 
 /* C = alpha A B + beta C, for A of shape (m, k), B (k, n) and C (m, n), all LKS_F32 or all LKS_F64.
  * Strides express transposes and either layout. If all three have rank 3, the first axis is a

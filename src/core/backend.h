@@ -118,7 +118,8 @@ struct histogram_task {
     void *out; /* overwritten */
 };
 
-/* Each output may be NULL. With values NULL, values_out receives positions. */
+/* Each output may be NULL. keys_out may be keys, and values_out may be values. With values NULL,
+ * values_out receives positions. */
 struct split_task {
     int first_bit, bits;        /* first_bit is 0 if bits is */
     int key_width, value_width; /* in bytes; value_width is 0 without values_out */
@@ -126,6 +127,27 @@ struct split_task {
     int64_t n;
     const void *keys, *values;
     void *keys_out, *values_out, *offsets;
+};
+
+/* Sorts each of `rows` >= 1 rows of `length` >= 1 keys. One output may be NULL, and each may be its
+ * own input. With values NULL, values_out receives positions in the row, of 4 or 8 bytes. */
+struct sort_task {
+    lks_type key_type;
+    bool descending;
+    int value_width; /* in bytes; 0 without values_out */
+    int64_t rows, length;
+    const void *keys, *values;
+    void *keys_out, *values_out;
+};
+
+/* The first k entries of each row's sort, for 1 <= k <= length. One output may be NULL. */
+struct top_k_task {
+    lks_type type;
+    bool descending;
+    int index_width; /* 4 or 8; 0 without indices */
+    int64_t rows, length, k;
+    const void *in;
+    void *out, *indices;
 };
 
 /* Strides count elements, and may be negative. */
@@ -182,6 +204,8 @@ struct backend {
     lks_status (*gather)(struct engine *, const struct gather_task *);
     lks_status (*histogram)(struct engine *, const struct histogram_task *);
     lks_status (*split)(struct engine *, const struct split_task *);
+    lks_status (*sort)(struct engine *, const struct sort_task *);
+    lks_status (*top_k)(struct engine *, const struct top_k_task *);
     lks_status (*matmul)(struct engine *, const struct matmul_task *);
     lks_status (*digest)(struct engine *, const struct digest_task *);
 

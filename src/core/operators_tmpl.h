@@ -72,3 +72,15 @@ LKS_INLINE elem identity(lks_op op)
 {
     return op == LKS_SUM ? (elem)-0.0 : empty_value(op);
 }
+
+/* The order of a sort, as that of unsigned integers. The zeros tie, and all NaNs tie and are last.
+ */
+LKS_INLINE elem_bits sort_rank(elem x, bool descending)
+{
+    const elem_bits sign = (elem_bits)((uint64_t)1 << (8 * sizeof(elem) - 1));
+    const elem_bits bits = to_bits(x), flip = descending ? (elem_bits)UINT64_MAX : 0;
+    if (!is_float())
+        return (elem_bits)(bits ^ flip ^ ((elem)-1 > 0 ? 0 : sign));
+    const elem_bits rising = (elem_bits)(bits > sign ? ~bits : bits | sign);
+    return is_nan(x) ? (elem_bits)UINT64_MAX : (elem_bits)(rising ^ flip);
+}

@@ -14,9 +14,10 @@ enum use {
     OPTIONAL = 4, /* may be LKS_NONE */
     IN_PLACE = 8, /* the kernel can write this output over the first operand, element for element */
     APART = 16,   /* an input that overlaps this output is refused, not copied */
-    ANY_STRIDES = 32, /* the kernel takes it as it lies */
-    IN_PART = 64,     /* the kernel may leave some of this output as it was */
-    CHECKED = 128,    /* the kernel checks this input's values, even with nothing to write */
+    ANY_STRIDES = 32,  /* the kernel takes it as it lies */
+    IN_PART = 64,      /* the kernel may leave some of this output as it was */
+    CHECKED = 128,     /* the kernel checks this input's values, even with nothing to write */
+    OVER_SECOND = 256, /* like IN_PLACE, over the second operand */
 };
 
 struct operand {

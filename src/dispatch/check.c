@@ -40,7 +40,10 @@ static lks_status check_aliasing(struct call *call, const struct operand *out)
     for (struct operand *other = call->operands; other < call->operands + call->count; other++) {
         if (other == out || !other->use)
             continue;
-        if (out->use & IN_PLACE && other == call->operands && is_in_place(other->view, out->view))
+        const unsigned leave = other == call->operands       ? IN_PLACE
+                               : other == call->operands + 1 ? OVER_SECOND
+                                                             : 0;
+        if (out->use & leave && is_in_place(other->view, out->view))
             continue;
         if (!lks_overlap(other->view, out->view))
             continue;

@@ -5,6 +5,6 @@ library_sources += files(
   'context.c', 'describe.c', 'memory.c', 'stream.c', 'view.c',
   # The primitives, and what some of them share
   'copy.c', 'digest.c', 'dot.c', 'gather.c', 'histogram.c', 'matmul.c', 'reduce.c',
-  'round_partial.c', 'scan.c', 'segments.c', 'select.c', 'split.c',
-  'lines.c', 'operators.c',
+  'round_partial.c', 'scan.c', 'segments.c', 'select.c', 'sort.c', 'split.c', 'top_k.c',
+  'lines.c', 'operators.c', 'ordering.c',
 )

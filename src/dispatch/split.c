@@ -1,6 +1,6 @@
-#include "dispatch/check.h"
+#include "dispatch/ordering.h"
 
-enum { KEYS, VALUES, KEYS_OUT, VALUES_OUT, OFFSETS };
+enum { OFFSETS = VALUES_OUT + 1 };
 enum { MAX_BITS = 16 };
 
 struct digit {
@@ -28,42 +28,27 @@ static lks_status check(struct call *call)
 
     for (int i = VALUES; i <= VALUES_OUT; i++)
         LKS_TRY(lks_check_size(&operands[i], n, "as many as keys"));
-    LKS_TRY(lks_check_type(&operands[KEYS_OUT], operands[KEYS].view->type, "that of keys"));
-    LKS_TRY(
-        lks_is_given(&operands[VALUES])
-            ? lks_check_type(&operands[VALUES_OUT], operands[VALUES].view->type, "that of values")
-            : lks_check_index(&operands[VALUES_OUT], n - 1));
+    LKS_TRY(lks_check_keys_and_values(operands, n));
     LKS_TRY(lks_check_size(&operands[OFFSETS], (1 << digit->bits) + 1, "2^bits + 1"));
-    LKS_TRY(lks_check_index(&operands[OFFSETS], n));
-
-    if (!lks_is_given(&operands[VALUES_OUT]))
-        operands[VALUES].use = 0;
-    return LKS_OK;
+    return lks_check_index(&operands[OFFSETS], n);
 }
 
 static lks_status launch(struct engine *engine, const struct call *call,
                          const lks_array *const *views)
 {
     const struct digit *digit = call->arguments;
-    void *data[MAX_OPERANDS] = {0};
-    int width[MAX_OPERANDS] = {0};
-    for (int i = VALUES; i <= OFFSETS; i++)
-        if (call->operands[i].use) {
-            data[i] = views[i]->data;
-            width[i] = lks_width(views[i]->type);
-        }
     const struct split_task task = {
         .first_bit = digit->bits > 0 ? digit->first_bit : 0,
         .bits = digit->bits,
         .key_width = lks_width(views[KEYS]->type),
-        .value_width = width[VALUES_OUT],
-        .offset_width = width[OFFSETS],
+        .value_width = lks_width_if_used(call, VALUES_OUT),
+        .offset_width = lks_width_if_used(call, OFFSETS),
         .n = call->operands[KEYS].size,
         .keys = views[KEYS]->data,
-        .values = data[VALUES],
-        .keys_out = data[KEYS_OUT],
-        .values_out = data[VALUES_OUT],
-        .offsets = data[OFFSETS],
+        .values = lks_data_if_used(call, views, VALUES),
+        .keys_out = lks_data_if_used(call, views, KEYS_OUT),
+        .values_out = lks_data_if_used(call, views, VALUES_OUT),
+        .offsets = lks_data_if_used(call, views, OFFSETS),
     };
     return engine->backend->split(engine, &task);
 }
