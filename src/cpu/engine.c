@@ -39,6 +39,8 @@ static const struct backend backend = {
     .gather = lks_cpu_gather,
     .histogram = lks_cpu_histogram,
     .split = lks_cpu_split,
+    .sort = lks_cpu_sort,
+    .top_k = lks_cpu_top_k,
     .matmul = lks_cpu_matmul,
     .digest = lks_cpu_digest,
 };

@@ -38,6 +38,8 @@ lks_status lks_cpu_select(struct engine *engine, const struct select_task *task)
 lks_status lks_cpu_gather(struct engine *engine, const struct gather_task *task);
 lks_status lks_cpu_histogram(struct engine *engine, const struct histogram_task *task);
 lks_status lks_cpu_split(struct engine *engine, const struct split_task *task);
+lks_status lks_cpu_sort(struct engine *engine, const struct sort_task *task);
+lks_status lks_cpu_top_k(struct engine *engine, const struct top_k_task *task);
 lks_status lks_cpu_matmul(struct engine *engine, const struct matmul_task *task);
 lks_status lks_cpu_digest(struct engine *engine, const struct digest_task *task);
 

@@ -21,6 +21,7 @@ library_sources += files(
   'scratch.c',
   'segments.c',
   'select.c',
+  'sort.c',
   'split.c',
   'stretch.c',
   'tally.c',

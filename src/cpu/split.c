@@ -101,8 +101,20 @@ lks_status lks_cpu_split(struct engine *engine, const struct split_task *task)
     void *scratch = on_stack;
     if (parts > 1 || part_bytes > (int64_t)sizeof on_stack)
         LKS_TRY(lks_scratch_take(&cpu->scratch, (size_t)(parts * part_bytes), &scratch));
+    struct split_task apart = *task;
+    void *keys = NULL, *values = NULL;
+    const size_t key_bytes = (size_t)(task->n * task->key_width);
+    const size_t value_bytes = (size_t)(task->n * task->value_width);
+    if (task->n > 0 && task->keys == task->keys_out) {
+        LKS_TRY(lks_scratch_take(&cpu->scratch, key_bytes, &keys));
+        apart.keys = memcpy(keys, task->keys, key_bytes);
+    }
+    if (task->n > 0 && task->values && task->values == task->values_out) {
+        LKS_TRY(lks_scratch_take(&cpu->scratch, value_bytes, &values));
+        apart.values = memcpy(values, task->values, value_bytes);
+    }
     struct split_job job = {
-        task, cpu->kernels->split[task->key_width], buckets, buffered, scratch, part_bytes,
+        &apart, cpu->kernels->split[task->key_width], buckets, buffered, scratch, part_bytes,
     };
     lks_team_run(&cpu->team, parts, count_part, &job);
     counts_to_starts(&job, parts);
