@@ -1,5 +1,6 @@
 /* A refusal names the function and the argument, and writes nothing. */
 #include "support/histograms.h"
+#include "support/orderings.h"
 #include "support/reference.h"
 
 #include <math.h>
@@ -26,10 +27,10 @@ enum flaw {
 static bool spoil(struct trial *trial, int operand, enum flaw flaw)
 {
     lks_array *view = &trial->operands[operand];
-    const bool optional = trial->primitive == SPLIT    ? operand != KEYS
-                          : trial->primitive == DIGEST ? operand == IDS
-                          : is_rule(trial->primitive)  ? operand == WEIGHTS
-                                                       : operand == COUNT;
+    const bool optional = is_ordering(trial->primitive) ? operand != KEYS
+                          : trial->primitive == DIGEST  ? operand == IDS
+                          : is_rule(trial->primitive)   ? operand == WEIGHTS
+                                                        : operand == COUNT;
     const int last = view->rank > 0 ? view->rank - 1 : 0;
     switch (flaw) {
     case UNKNOWN_TYPE: view->type = LKS_F64 + 1; return true;
@@ -38,11 +39,11 @@ static bool spoil(struct trial *trial, int operand, enum flaw flaw)
     case HIGH_RANK: view->rank = LKS_MAX_RANK + 1; return true;
     case NEGATIVE_EXTENT: *view = lks_vector(view->data, view->type, -1); return true;
     case HUGE_SIZE: *view = lks_matrix(view->data, view->type, 1L << 32, 1L << 32); return true;
-    case HUGE_SPAN: view->stride[last] = INT64_MIN; return size_of(view) > 1;
+    case HUGE_SPAN: view->stride[last] = INT64_MIN; return view->shape[last] > 1;
     case NULL_DATA: view->data = NULL; return true;
     case MISALIGNED_DATA: view->data = (char *)view->data + 1; return width_of(view->type) > 1;
     case LEFT_OUT: *view = LKS_NONE; return !optional;
-    default: view->stride[last] = 0; return operand >= OUT && size_of(view) > 1;
+    default: view->stride[last] = 0; return operand >= OUT && view->shape[last] > 1;
     }
 }
 

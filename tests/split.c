@@ -1,23 +1,4 @@
-#include "support/inputs.h"
-
-static const lks_type key_widths[] = {LKS_I8, LKS_U16, LKS_I32, LKS_U64};
-
-static struct split_types with_values(lks_type keys, lks_type values)
-{
-    return (struct split_types){keys, values, keys, values, random_index_type()};
-}
-
-static struct split_types with_positions(lks_type keys)
-{
-    return (struct split_types){keys, 0, keys, random_index_type(), random_index_type()};
-}
-
-static struct split_types with_anything(lks_type keys)
-{
-    const struct split_types choices[] = {
-        {keys, .keys_out = keys}, with_positions(keys), with_values(keys, random_type())};
-    return RANDOM_ENTRY(choices);
-}
+#include "support/orderings.h"
 
 /* On a digit anywhere in the key, of as many of these bits as the key has. */
 static struct trial any_digit(struct split_types types, int64_t n, int bits)
@@ -53,7 +34,7 @@ static const int digit_sizes[] = {0, 1, 5, 8, 11, 16};
 
 Test(split, values_of_every_type)
 {
-    FOR_EACH(keys, key_widths)
+    FOR_EACH(keys, every_width)
         FOR_EACH_TYPE(values)
             FOR_EACH(bits, digit_sizes)
                 check(any_digit(with_values(*keys, values), ragged_size(14), *bits));
@@ -61,7 +42,7 @@ Test(split, values_of_every_type)
 
 Test(split, positions_and_offsets_of_every_type)
 {
-    FOR_EACH(keys, key_widths)
+    FOR_EACH(keys, every_width)
         FOR_EACH_INDEX_TYPE(positions)
             FOR_EACH_INDEX_TYPE(offsets)
                 FOR_EACH(bits, digit_sizes)
@@ -75,7 +56,7 @@ Test(split, any_operand_but_the_keys_may_be_absent)
     FOR_EACH(n, sizes)
         FOR_EACH(bits, digit_sizes)
             for (int given = 0; given < 16; given++) {
-                const lks_type keys = RANDOM_ENTRY(key_widths), values = random_index_type();
+                const lks_type keys = RANDOM_ENTRY(every_width), values = random_index_type();
                 const struct split_types types = {keys, given & 1 ? values : 0,
                                                   given & 2 ? keys : 0, given & 4 ? values : 0,
                                                   given & 8 ? random_index_type() : 0};
@@ -88,7 +69,7 @@ Test(split, in_place)
     static const struct {
         int keys_to, values_to;
     } places[] = {{KEYS, VALUES}, {KEYS, VALUES_OUT}, {KEYS_OUT, VALUES}, {VALUES, KEYS}};
-    FOR_EACH(keys, key_widths)
+    FOR_EACH(keys, every_width)
         FOR_EACH(bits, digit_sizes)
             FOR_EACH(place, places) {
                 struct trial trial = any_digit(with_values(*keys, *keys), ragged_size(15), *bits);
@@ -126,16 +107,17 @@ Test(split, skewed_keys)
 {
     for (enum skew skew = ALL_FIRST; skew < SKEWS; skew++)
         FOR_EACH(bits, digit_sizes)
-            check(skewed(
-                any_digit(with_positions(RANDOM_ENTRY(key_widths)), ragged_size(18), *bits), skew));
+            check(
+                skewed(any_digit(with_positions(RANDOM_ENTRY(every_width)), ragged_size(18), *bits),
+                       skew));
 }
 
 /* A CPU gathers such outputs in buffers that follow their alignment, and that rare digits leave
  * half full. */
 Test(split, misaligned_outputs_of_many_megabytes)
 {
-    FOR_EACH(keys, key_widths)
-        FOR_EACH(values, key_widths) {
+    FOR_EACH(keys, every_width)
+        FOR_EACH(values, every_width) {
             const int widest = width_of(*keys > *values ? *keys : *values);
             struct trial trial = any_digit(with_values(*keys, *values), ragged_size(22) / widest,
                                            5 + (int)random_below(5));

@@ -26,6 +26,8 @@ static const struct {
     [HISTOGRAM] = {"lks_histogram", {"in", "weights", [OUT] = "out"}},
     [HISTOGRAM_EDGES] = {"lks_histogram_edges", {"in", "weights", "edges", "out"}},
     [SPLIT] = {"lks_split", {"keys", "values", [OUT] = "keys_out", "values_out", "offsets"}},
+    [SORT] = {"lks_sort", {"keys", "values", [OUT] = "keys_out", "values_out"}},
+    [TOP_K] = {"lks_top_k", {"in", [OUT] = "out", "indices"}},
     [MATMUL] = {"lks_matmul", {"a", "b", [OUT] = "c"}},
     [DIGEST] = {"lks_digest", {"in", "ids", [OUT] = "out"}},
 };
@@ -81,6 +83,8 @@ const char *describe_trial(const struct trial *trial)
     append_operator(trial->op);
     if (trial->kind)
         append(trial->kind == LKS_INCLUSIVE ? ", inclusive" : ", exclusive");
+    if (trial->order)
+        append(trial->order == LKS_ASCENDING ? ", ascending" : ", descending");
     switch (trial->primitive) {
     case REDUCE_AXES: append(", axes %#x", trial->axes); break;
     case SCAN_AXIS: append(", axis %d", trial->axis); break;

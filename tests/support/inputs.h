@@ -16,7 +16,7 @@ int64_t ragged_size(int exponent);
 
 enum scan_form { INCLUSIVE, EXCLUSIVE, EXCLUSIVE_WITH_TOTAL, SCAN_FORMS };
 
-/* The types of a split's operands. 0 leaves one out. */
+/* The types of the operands of a split, or of a sort, which has no offsets. 0 leaves one out. */
 struct split_types {
     lks_type keys, values, keys_out, values_out, offsets;
 };

@@ -1,5 +1,6 @@
 /* Trials of any primitive, for the tests of what all primitives have in common. */
 #include "histograms.h"
+#include "orderings.h"
 
 static struct trial random_split_trial(int64_t n)
 {
@@ -29,6 +30,16 @@ static struct shape random_shape(int64_t n, int rank)
             shape.extents[axis++ % rank] *= factor;
     shape.extents[random_below(rank)] *= n;
     return shape;
+}
+
+/* Half of them have one row. */
+static struct trial random_ordering_trial(enum primitive_id primitive, int64_t n)
+{
+    const struct shape shape = random_shape(n, random_below(2) ? 1 : 2 + (int)random_below(2));
+    const lks_type type = random_type();
+    if (primitive == SORT)
+        return sort_trial(with_values(type, random_type()), shape, ANY_PATTERN);
+    return top_k_trial(type, shape, random_k(shape.extents[shape.rank - 1]), ANY_PATTERN);
 }
 
 /* It is no partial if there would then be more words than elements. */
@@ -106,6 +117,8 @@ struct trial random_trial(enum primitive_id primitive, int64_t n)
     case HISTOGRAM:
     case HISTOGRAM_EDGES: return random_histogram_trial(primitive, n);
     case SPLIT: return random_split_trial(n);
+    case SORT:
+    case TOP_K: return random_ordering_trial(primitive, n);
     case MATMUL: return random_matmul_trial(n);
     default: return digest_trial(random_type(), index_type, n);
     }
@@ -136,6 +149,8 @@ bool shape_matters(const struct trial *trial, int operand)
     switch (trial->primitive) {
     case REDUCE_AXES:
     case SCAN_AXIS:
+    case SORT:
+    case TOP_K:
     case MATMUL: return true;
     case ROUND_PARTIAL:
     case GATHER: return operand == IN;

@@ -24,6 +24,11 @@ void reference_histogram(lks_array in, lks_array weights, double lo, double hi, 
 void reference_histogram_edges(lks_array in, lks_array weights, lks_array edges, lks_array out);
 void reference_split(int first_bit, int bits, lks_array keys, lks_array values, lks_array keys_out,
                      lks_array values_out, lks_array offsets);
+
+/* Each row of the outputs takes as many entries as it has room for, so this is top-k too. */
+void reference_sort(lks_order order, lks_array keys, lks_array values, lks_array keys_out,
+                    lks_array values_out);
+
 void reference_matmul(double alpha, lks_array a, lks_array b, double beta, lks_array c);
 uint64_t reference_digest(lks_array in, lks_array ids);
 

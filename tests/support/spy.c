@@ -34,6 +34,8 @@ WATCH(gather, gather, task->entry.data, task->indices.data, [OUT] = task->out)
 WATCH(histogram, histogram, task->in, task->weights, task->edges.data, task->out)
 WATCH(split, split, task->keys, task->values, [OUT] = task->keys_out, task->values_out,
       task->offsets)
+WATCH(sort, sort, task->keys, task->values, [OUT] = task->keys_out, task->values_out)
+WATCH(top_k, top_k, task->in, [OUT] = task->out, task->indices)
 WATCH(matmul, matmul, task->a.data, task->b.data, [OUT] = task->c.data)
 WATCH(digest, digest, task->in, task->ids, [OUT] = task->out)
 
@@ -69,6 +71,8 @@ void spy_on(struct engine *engine)
     watched.gather = watch_gather;
     watched.histogram = watch_histogram;
     watched.split = watch_split;
+    watched.sort = watch_sort;
+    watched.top_k = watch_top_k;
     watched.matmul = watch_matmul;
     watched.digest = watch_digest;
     engine->backend = &watched;

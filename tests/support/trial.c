@@ -52,6 +52,9 @@ lks_status run(const struct trial *trial)
     case SPLIT:
         return lks_split(context, trial->first_bit, trial->bits, x[KEYS], x[VALUES], x[KEYS_OUT],
                          x[VALUES_OUT], x[OFFSETS]);
+    case SORT:
+        return lks_sort(context, trial->order, x[KEYS], x[VALUES], x[KEYS_OUT], x[VALUES_OUT]);
+    case TOP_K: return lks_top_k(context, trial->order, x[IN], x[OUT], x[INDICES]);
     case MATMUL: return lks_matmul(context, trial->alpha, x[A], x[B], trial->beta, x[C]);
     default: return lks_digest(context, x[IN], x[IDS], x[OUT]);
     }
@@ -83,6 +86,8 @@ static void run_reference(const struct trial *dense)
         reference_split(dense->first_bit, dense->bits, x[KEYS], x[VALUES], x[KEYS_OUT],
                         x[VALUES_OUT], x[OFFSETS]);
         break;
+    case SORT: reference_sort(dense->order, x[KEYS], x[VALUES], x[KEYS_OUT], x[VALUES_OUT]); break;
+    case TOP_K: reference_sort(dense->order, x[IN], LKS_NONE, x[OUT], x[INDICES]); break;
     case MATMUL: reference_matmul(dense->alpha, x[A], x[B], dense->beta, x[C]); break;
     default: set_bits(&x[OUT], 0, reference_digest(x[IN], x[IDS]));
     }

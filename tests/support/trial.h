@@ -24,6 +24,8 @@ enum primitive_id {
     HISTOGRAM,
     HISTOGRAM_EDGES,
     SPLIT,
+    SORT,
+    TOP_K,
     MATMUL,
     DIGEST,
     PRIMITIVES,
@@ -37,6 +39,7 @@ enum { POSITIONS = 1 }; /* the offsets, parents or indices that a call reads */
 enum { MASK = 1, COUNT = 4 };
 enum { X = 0, Y = 1 };
 enum { KEYS = 0, VALUES = 1, KEYS_OUT = 3, VALUES_OUT = 4, OFFSETS = 5 };
+enum { INDICES = 4 }; /* of a top-k */
 enum { A = 0, B = 1, C = 3 };
 enum { OPERANDS = 6 };
 
@@ -44,6 +47,7 @@ struct trial {
     enum primitive_id primitive;
     lks_op op;
     lks_scan_kind kind;
+    lks_order order;
     uint32_t axes;
     int axis, first_bit, bits;
     double lo, hi, alpha, beta;
