@@ -1,6 +1,6 @@
 /* The library beside a program's own use of the CUDA runtime: streams, graphs and errors. */
 #include "support/histograms.h"
-#include "support/inputs.h"
+#include "support/orderings.h"
 #include "support/spy.h"
 #include "support/streams.h"
 
@@ -217,6 +217,18 @@ Test(cuda, a_captured_call_can_be_replayed_after_a_larger_one)
         check_captured(matmul_trial(type, (struct matmul_shape){9, 7, 20000, 0}), DENSE);
 }
 
+static cudaGraphExec_t capture_and_check(const struct trial *trial)
+{
+    const struct trial loaded = load(trial);
+    ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    ASSERT_OK(run(&loaded));
+    cudaGraphExec_t executable = end_capture();
+    ASSERT_CUDA(cudaGraphLaunch(executable, stream));
+    ASSERT_CUDA(cudaStreamSynchronize(stream));
+    assert_outputs(trial);
+    return executable;
+}
+
 /* The weights at the capture are narrow, and those at the replay need wider records. */
 Test(cuda, a_captured_histogram_suits_the_weights_of_each_replay)
 {
@@ -227,14 +239,7 @@ Test(cuda, a_captured_histogram_suits_the_weights_of_each_replay)
             struct trial trial =
                 with_weighting(skewed_trial(rule, ZIPF, 300000, *bins), NARROW_FLOATS);
             trial = solved_on_device(trial, context, DENSE);
-            const struct trial loaded = load(&trial);
-            ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-            ASSERT_OK(run(&loaded));
-            cudaGraphExec_t executable = end_capture();
-            ASSERT_CUDA(cudaGraphLaunch(executable, stream));
-            ASSERT_CUDA(cudaStreamSynchronize(stream));
-            assert_outputs(&trial);
-
+            cudaGraphExec_t executable = capture_and_check(&trial);
             fill_with_spread(trial.operands[WEIGHTS], INT_MAX);
             sprinkle_special_floats(trial.operands[WEIGHTS], 50);
             solve(&trial);
@@ -253,6 +258,29 @@ Test(cuda, a_histogram_of_any_size_can_be_captured)
                                                         UNIFORM, (*size)[0], (*size)[1]);
                 check_captured(with_weighting(trial, weighting), DENSE);
             }
+}
+
+/* The keys at the capture are all equal, so a replay needs the passes that they did not. */
+Test(cuda, a_captured_sort_or_top_k_suits_the_keys_of_each_replay)
+{
+    static const struct shape shapes[] = {
+        {2, {500, 30}}, {2, {20, 1000}}, {2, {5, 20001}}, {1, {300001}}};
+    lks_context *context = context_on_own_stream("cuda", 0);
+    FOR_EACH(shape, shapes) {
+        const int64_t length = shape->extents[shape->rank - 1];
+        for (int round = 0; round < 4; round++) {
+            const lks_type type = round % 2 ? LKS_F32 : LKS_I64;
+            struct trial trial =
+                round < 2 ? placed_anyhow(sort_trial(with_anything(type), *shape, ALL_EQUAL))
+                          : top_k_trial(type, *shape, round % 2 ? 10 : length / 3, ALL_EQUAL);
+            trial = solved_on_device(trial, context, DENSE);
+            cudaGraphExec_t executable = capture_and_check(&trial);
+            fill_keys(trial.operands[KEYS], ANY_BITS);
+            solve(&trial);
+            replay_twice(executable, &trial);
+        }
+    }
+    lks_context_destroy(context);
 }
 
 static void expect_refused_under_capture(const struct trial *loaded)

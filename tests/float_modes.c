@@ -1,5 +1,6 @@
 /* The caller's floating-point mode changes no result, and a call changes no thread's mode. */
 #include "support/histograms.h"
+#include "support/orderings.h"
 
 #include <fenv.h>
 
@@ -134,6 +135,18 @@ static void check_weights_and_edges_in(struct float_mode mode, lks_type type)
     check_in_mode(mode, trial);
 }
 
+/* A comparison of floats would take subnormals for zeros, or trap on a NaN. */
+static void check_orderings_in(struct float_mode mode, lks_type type)
+{
+    static const struct shape shapes[] = {{1, {150001}}, {2, {2000, 30}}};
+    FOR_EACH(shape, shapes) {
+        const int64_t k = shape->rank == 1 ? 1000 : 20;
+        check_in_mode(mode, made_delicate(sort_trial(with_anything(type), *shape, SOME_LIMITS)));
+        check_in_mode(mode,
+                      top_k_trial(type, *shape, k, shape->rank == 1 ? CLOSE_TO_ZERO : LIMITS));
+    }
+}
+
 static void check_every_primitive_in(struct float_mode mode)
 {
     enum { N = 600001 };
@@ -149,6 +162,7 @@ static void check_every_primitive_in(struct float_mode mode)
         check_in_mode(mode, made_delicate(matmul));
         check_other_folds_in(mode, type);
         check_weights_and_edges_in(mode, type);
+        check_orderings_in(mode, type);
     }
     check_in_mode(mode, histogram_trial(LKS_I64, N, 0x1p60, 0x1p60 + 0x1p14, 7));
 }

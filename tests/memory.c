@@ -1,5 +1,5 @@
 /* What the library allocates, what it copies, and what happens when memory runs out. */
-#include "support/inputs.h"
+#include "support/orderings.h"
 #include "support/spy.h"
 
 #include <malloc.h>
@@ -77,6 +77,8 @@ Test(memory, of_a_contiguous_operand_is_never_copied)
         assert_not_copied(context, trial);
     }
     assert_not_copied(context, in_place_trial(100));
+    assert_not_copied(context, placed(random_trial(SPLIT, 1200), BOTH_IN_PLACE));
+    assert_not_copied(context, placed(random_trial(SORT, 1200), BOTH_IN_PLACE));
 
     struct trial matmul = matmul_trial(LKS_F64, (struct matmul_shape){20, 30, 40, 0});
     rearrange(&matmul, A, 2, COLUMN_MAJOR);
@@ -105,6 +107,27 @@ Test(memory, of_a_strided_input_is_not_packed_for_a_reduction_a_scan_or_a_select
     lks_context_destroy(context);
 }
 
+/* Refuses the first block of scratch, then the second, and so on. Returns how many there are. */
+static int check_with_failing_takes(lks_context *context, struct trial trial)
+{
+    trial.context = context;
+    solve(&trial);
+    int takes = 0;
+    for (;; takes++) {
+        const struct trial loaded = load(&trial);
+        spy.takes_left = takes;
+        const lks_status status = run(&loaded);
+        spy.takes_left = -1;
+        if (status == LKS_OK)
+            break;
+        cr_assert_eq(status, LKS_ERROR_MEMORY, "%s", lks_last_error());
+        assert_nothing_written(&trial);
+    }
+    assert_outputs(&trial);
+    clear_arena();
+    return takes;
+}
+
 Test(memory, may_run_out_at_any_point_without_loss)
 {
     lks_context *context = new_watched_context();
@@ -121,22 +144,43 @@ Test(memory, may_run_out_at_any_point_without_loss)
             trial.operands[OUT].data = place + (trial.kind ? 24 : 0);
             copy_elements(&in, &trial.operands[IN]);
         }
-        trial.context = context;
-        solve(&trial);
-        int takes = 0;
-        for (;; takes++) {
-            const struct trial loaded = load(&trial);
-            spy.takes_left = takes;
-            const lks_status status = run(&loaded);
-            if (status == LKS_OK)
-                break;
-            cr_assert_eq(status, LKS_ERROR_MEMORY, "%s", lks_last_error());
-            assert_nothing_written(&trial);
-        }
-        cr_assert_gt(takes, 0, "%s", describe_trial(&trial));
-        assert_outputs(&trial);
-        clear_arena();
+        cr_assert_gt(check_with_failing_takes(context, trial), 0, "%s", function_name(primitive));
     }
+    lks_context_destroy(context);
+}
+
+Test(memory, may_run_out_and_leave_what_is_ordered_in_place_whole)
+{
+    static const struct shape shapes[] = {
+        {2, {300, 20}}, {2, {30, 1000}}, {2, {5, 20001}}, {1, {300001}}};
+    static const int digit_sizes[] = {1, 8, 16};
+    lks_context *context = new_watched_context();
+    ASSERT_OK(lks_context_set_threads(context, 3));
+    const struct split_types forms[] = {with_values(LKS_U16, 0), with_positions(LKS_I64),
+                                        with_values(LKS_U32, LKS_F64)};
+    FOR_EACH(types, forms) {
+        int sorts = 0, splits = 0;
+        FOR_EACH(shape, shapes)
+            sorts += check_with_failing_takes(
+                context, placed(sort_trial(*types, *shape, ANY_BITS), BOTH_IN_PLACE));
+        FOR_EACH(bits, digit_sizes)
+            splits += check_with_failing_takes(
+                context, placed(split_trial(*types, 300001, 0, *bits), BOTH_IN_PLACE));
+        cr_expect(sorts > 0 && splits > 0);
+    }
+    lks_context_destroy(context);
+}
+
+Test(memory, may_run_out_at_any_step_of_a_top_k)
+{
+    static const int64_t ks[] = {10, 3000, 50000};
+    lks_context *context = new_watched_context();
+    int takes = 0;
+    for (int64_t rows = 1; rows <= 3; rows += 2)
+        FOR_EACH(k, ks)
+            takes += check_with_failing_takes(
+                context, top_k_trial(LKS_F32, rows_of(rows, 300001 / rows), *k, BELL_CURVE));
+    cr_expect_gt(takes, 0);
     lks_context_destroy(context);
 }
 

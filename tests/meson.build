@@ -63,6 +63,7 @@ test_sources = files(
   'layouts.c',
   'matmul.c',
   'memory.c',
+  'ordering_heavy.c',
   'overlap.c',
   'pitfalls.c',
   'properties.c',
@@ -89,6 +90,7 @@ suite = executable('lockstep-tests', test_sources,
     '-DHAVE_CUDA=@0@'.format(have_cuda.to_int()),
     '-DHAVE_MPFR=@0@'.format(mpfr_dep.found().to_int()),
   ],
+  link_args: '-Wl,--wrap=lks_scratch_take', # for support/spy.c
   dependencies: [
     lockstep_static_dep, criterion_dep.as_system(), mpfr_dep, have_cuda ? cudart_dep : [],
   ],

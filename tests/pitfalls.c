@@ -192,6 +192,39 @@ Test(pitfalls, an_empty_digit_keeps_the_order)
     cr_expect_eq(first_difference(&keys, &out), -1);
 }
 
+Test(pitfalls, zeros_tie_and_nans_come_last_in_a_sort)
+{
+    const float keys[] = {0, -0.0F, NAN, 1, 0};
+    float sorted[5];
+    int32_t positions[5];
+    ASSERT_OK(lks_sort(NULL, LKS_ASCENDING, LKS_VECTOR(keys, 5), LKS_NONE, LKS_VECTOR(sorted, 5),
+                       LKS_VECTOR(positions, 5)));
+    EXPECT_ELEMENTS(positions, 0, 1, 4, 3, 2);
+    EXPECT_ELEMENTS(sorted, 0, -0.0F, 0, 1, NAN);
+    ASSERT_OK(lks_sort(NULL, LKS_DESCENDING, LKS_VECTOR(keys, 5), LKS_NONE, LKS_VECTOR(sorted, 5),
+                       LKS_VECTOR(positions, 5)));
+    EXPECT_ELEMENTS(positions, 3, 0, 1, 4, 2);
+    EXPECT_ELEMENTS(sorted, 1, 0, -0.0F, 0, NAN);
+}
+
+Test(pitfalls, top_k_works_at_its_ends)
+{
+    float nans[1000];
+    FOR_EACH(x, nans)
+        *x = NAN;
+    int64_t positions[10];
+    ASSERT_OK(lks_top_k(NULL, LKS_DESCENDING, LKS_VECTOR(nans, 1000), LKS_NONE,
+                        LKS_VECTOR(positions, 3)));
+    EXPECT_ELEMENTS(positions, 0, 1, 2);
+
+    const int32_t digits[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
+    int32_t smallest[10];
+    ASSERT_OK(lks_top_k(NULL, LKS_ASCENDING, LKS_VECTOR(digits, 10), LKS_VECTOR(smallest, 10),
+                        LKS_VECTOR(positions, 10)));
+    EXPECT_ELEMENTS(smallest, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9);
+    EXPECT_ELEMENTS(positions, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9);
+}
+
 Test(pitfalls, matmul_neither_reads_junk_nor_cuts_precision)
 {
     const float a[] = {1, 2, 3, 4}, b[] = {5, 6, 7, 8};

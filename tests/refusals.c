@@ -397,6 +397,70 @@ Test(refusals, of_split)
     CHECK_REFUSAL(trial, "offsets");
 }
 
+/* Of 4 rows of 25 F32 keys. With `values` 0, it writes positions. */
+static struct trial sort_of(lks_type values)
+{
+    return sort_trial((struct split_types){LKS_F32, values, LKS_F32, LKS_I32, 0}, rows_of(4, 25),
+                      ANY_BITS);
+}
+
+/* The top 5 of such rows. */
+static struct trial top_five(void)
+{
+    return top_k_trial(LKS_F32, rows_of(4, 25), 5, ANY_BITS);
+}
+
+Test(refusals, of_unknown_orders_and_of_keys_without_an_axis)
+{
+    static const int unknown[] = {0, -1, 3};
+    for (enum primitive_id id = SORT; id <= TOP_K; id++) {
+        FOR_EACH(value, unknown) {
+            char words[32];
+            (void)snprintf(words, sizeof words, "order is %d", *value);
+            CHECK_REFUSAL(in_order(random_trial(id, N), *value), words);
+        }
+        struct trial scalar = random_trial(id, 1);
+        scalar.operands[KEYS].rank = 0;
+        CHECK_REFUSAL(scalar, id == SORT ? "keys has rank 0" : "in has rank 0");
+    }
+}
+
+Test(refusals, of_sort)
+{
+    CHECK_REFUSAL(with_vector(sort_of(0), VALUES, LKS_I32, N - 1), "values has 99");
+    CHECK_REFUSAL(with_vector(sort_of(0), KEYS_OUT, LKS_F32, N + 1), "keys_out has 101");
+    CHECK_REFUSAL(with_vector(sort_of(0), VALUES_OUT, LKS_I32, 25), "values_out has 25");
+    CHECK_REFUSAL(with_matrix(sort_of(LKS_I32), VALUES, 2, 50), "values has shape (2, 50)");
+    CHECK_REFUSAL(with_matrix(sort_of(0), KEYS_OUT, 25, 4), "keys_out has shape (25, 4)");
+    CHECK_REFUSAL(with_matrix(sort_of(0), VALUES_OUT, 25, 4), "values_out has shape (25, 4)");
+    CHECK_REFUSAL(with_vector(sort_of(0), KEYS_OUT, LKS_U32, N), "keys_out has type U32");
+    CHECK_REFUSAL(with_vector(sort_of(0), VALUES_OUT, LKS_U16, N), "values_out has type U16");
+    CHECK_REFUSAL(with_vector(sort_of(0), VALUES_OUT, LKS_F64, N), "values_out has type F64");
+    CHECK_REFUSAL(sort_of(LKS_U32), "values_out has type I32");
+
+    struct trial trial = sort_of(0);
+    trial.operands[VALUES_OUT].data = trial.operands[KEYS_OUT].data;
+    CHECK_REFUSAL(trial, "overlaps values_out");
+}
+
+Test(refusals, of_top_k)
+{
+    CHECK_REFUSAL(top_k_trial(LKS_F32, rows_of(4, 25), 26, ANY_BITS), "extent of out, is 26");
+    CHECK_REFUSAL(with(top_k_trial(LKS_F32, rows_of(1, 0), 1, ANY_BITS), OUT, LKS_NONE),
+                  "extent of indices, is 1");
+    CHECK_REFUSAL(with_matrix(top_five(), OUT, 3, 5), "out has 15");
+    CHECK_REFUSAL(with_matrix(top_five(), INDICES, 4, 6), "indices has 24");
+    CHECK_REFUSAL(with_matrix(top_five(), INDICES, 5, 4), "indices has shape (5, 4)");
+    CHECK_REFUSAL(with_vector(top_five(), OUT, LKS_F32, 20), "out has 20");
+    CHECK_REFUSAL(with_rows(top_five(), LKS_F64, 4, 5), "out has type F64");
+    CHECK_REFUSAL(with_vector(top_five(), INDICES, LKS_I16, 20), "indices has type I16");
+    CHECK_REFUSAL(with_vector(top_five(), INDICES, LKS_F32, 20), "indices has type F32");
+
+    struct trial trial = top_five();
+    trial.operands[OUT].data = trial.operands[INDICES].data;
+    CHECK_REFUSAL(trial, "overlaps indices");
+}
+
 /* It is refused before the memory that it claims is touched. */
 static lks_array imaginary(lks_type type, int64_t n)
 {
@@ -417,6 +481,14 @@ Test(refusals, of_indices_that_their_type_cannot_hold)
         CHECK_REFUSAL(with(with(split, KEYS, imaginary(LKS_U8, n + 1)), VALUES_OUT,
                            imaginary(limit->type, n + 1)),
                       "cannot hold");
+        const struct trial sort = {SORT, .order = LKS_ASCENDING};
+        CHECK_REFUSAL(with(with(sort, KEYS, imaginary(LKS_U8, n + 1)), VALUES_OUT,
+                           imaginary(limit->type, n + 1)),
+                      "cannot hold");
+        const struct trial top_k = {TOP_K, .order = LKS_ASCENDING};
+        CHECK_REFUSAL(
+            with_vector(with(top_k, IN, imaginary(LKS_U8, n + 1)), INDICES, limit->type, 1),
+            "cannot hold");
         CHECK_REFUSAL(with(nonzero_trial(LKS_U8, limit->type, 1, 0), IN, imaginary(LKS_U8, n + 1)),
                       "cannot hold");
     }

@@ -161,7 +161,7 @@ Test(sort, an_output_may_lie_on_the_other_input)
         }
 }
 
-Test(sort, shapes_of_any_rank_or_none_of_whose_rows_have_keys)
+Test(sort, shapes_of_any_rank_or_without_elements)
 {
     static const struct shape shapes[] = {
         {1, {0}},
@@ -201,10 +201,7 @@ static void make_agree(lks_array row, unsigned bytes)
         set_bits(&row, i, (common | (random_bits() & ~mask)) & allowed);
 }
 
-/* Every subset of the bytes of a key, or for 8 of them, some with each number of passes. */
-#define FOR_EACH_SUBSET(bytes, type)                                                               \
-    for (unsigned bytes = 0; (bytes) < 1U << width_of(type); (bytes) = next_subset(bytes, type))
-
+/* It visits every subset of the bytes of a key, or for 8 of them, some of each size. */
 static unsigned next_subset(unsigned bytes, lks_type type)
 {
     static const unsigned sample[] = {0x01, 0x0f, 0x18, 0x3f, 0x55, 0x7e, 0x7f,
@@ -219,8 +216,7 @@ static unsigned next_subset(unsigned bytes, lks_type type)
 Test(sort, keys_that_agree_on_any_of_their_bytes)
 {
     FOR_EACH_TYPE(type)
-        FOR_EACH_SUBSET(bytes, type)
-        {
+        for (unsigned bytes = 0; bytes < 1U << width_of(type); bytes = next_subset(bytes, type)) {
             const lks_type values = random_type(), positions = random_index_type();
             const struct {
                 struct split_types types;

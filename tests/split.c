@@ -137,3 +137,19 @@ Test(split, large_ragged_sizes)
     check_on_all_threads(any_digit(with_values(LKS_U8, 0), ragged_size(exponent + 1), 1));
     check_on_all_threads(any_digit(with_values(LKS_I32, 0), ragged_size(exponent + 1), 8));
 }
+
+Test(split, large_and_skewed_inputs_in_place)
+{
+    FOR_EACH(bits, digit_sizes)
+        for (enum placement placement = KEYS_IN_PLACE; placement < PLACEMENTS; placement++) {
+            const lks_type keys = RANDOM_ENTRY(every_width);
+            struct split_types types =
+                placement == KEYS_IN_PLACE ? with_anything(keys) : with_values(keys, random_type());
+            if (placement == VALUES_IN_PLACE && random_below(2))
+                types.keys_out = 0;
+            struct trial trial = any_digit(types, ragged_size(18), *bits);
+            if (random_below(2))
+                trial = skewed(trial, (enum skew)random_below(SKEWS));
+            check_on_all_threads(placed(placed_anyhow(trial), placement));
+        }
+}

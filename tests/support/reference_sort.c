@@ -61,9 +61,10 @@ void reference_sort(lks_order order, lks_array keys, lks_array values, lks_array
                     lks_array values_out)
 {
     const int64_t outputs = size_of(keys_out.type ? &keys_out : &values_out);
-    if (outputs == 0)
+    const int last = keys.rank - 1;
+    const int64_t length = keys.shape[last], rows = size_along(&keys, ~(1U << last));
+    if (outputs == 0 || rows == 0)
         return;
-    const int64_t length = keys.shape[keys.rank - 1], rows = size_of(&keys) / length;
     const int64_t kept = outputs / rows;
     struct entry *entries = calloc(length + kept, sizeof *entries);
     if (!entries)

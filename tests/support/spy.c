@@ -1,8 +1,9 @@
 #include "spy.h"
 
 #include "core/error.h"
+#include "cpu/scratch.h"
 
-struct spy spy;
+struct spy spy = {.takes_left = -1};
 static struct backend real;
 
 static lks_status observe(lks_status status, const void *const data[OPERANDS])
@@ -45,19 +46,39 @@ static lks_status copy(struct engine *engine, const lks_array *in, const lks_arr
     return real.copy(engine, in, out);
 }
 
-static lks_status take(struct engine *engine, size_t bytes, void **scratch)
+static lks_status count_take(void)
 {
     if (spy.takes_left == 0)
         return LKS_FAIL(LKS_ERROR_MEMORY, "the spy has no memory");
-    spy.takes_left -= spy.takes_left > 0;
+    if (spy.takes_left > 0)
+        spy.takes_left--;
+    return LKS_OK;
+}
+
+static lks_status take_on_device(struct engine *engine, size_t bytes, void **scratch)
+{
+    LKS_TRY(count_take());
     return real.take(engine, bytes, scratch);
+}
+
+/* The CPU's kernels go straight to their pool, so the linker diverts those calls. */
+lks_status take_from_pool(struct scratch_pool *pool, size_t bytes,
+                          void **memory) __asm__("__real_lks_scratch_take");
+lks_status take_on_host(struct scratch_pool *pool, size_t bytes,
+                        void **memory) __asm__("__wrap_lks_scratch_take");
+
+lks_status take_on_host(struct scratch_pool *pool, size_t bytes, void **memory)
+{
+    LKS_TRY(count_take());
+    return take_from_pool(pool, bytes, memory);
 }
 
 void spy_on(struct engine *engine)
 {
     static struct backend watched;
     watched = real = *engine->backend;
-    watched.take = take;
+    if (real.on_device)
+        watched.take = take_on_device;
     watched.copy = copy;
     watched.reduce = watch_reduce;
     watched.reduce_axes = watch_reduce_axes;
