@@ -1,6 +1,8 @@
 /* Reduce, scan and select take no more scratch than 1% of their input, plus 4 MiB. A histogram
- * takes a small multiple of its output, and of its input if it has weights. */
+ * takes a small multiple of its output, and of its input if it has weights. Split and sort take one
+ * copy of keys and values plus 15%, and top-k with a small k takes 5% of its input. */
 #include "support/histograms.h"
+#include "support/orderings.h"
 
 #if HAVE_CUDA
 #include "support/streams.h"
@@ -22,6 +24,10 @@ static int64_t bytes_of(const lks_array *view)
 static int64_t allowance(const struct trial *trial)
 {
     const lks_array *x = trial->operands;
+    if (trial->primitive == TOP_K)
+        return bytes_of(&x[IN]) / 20 + (4 << 20);
+    if (is_ordering(trial->primitive))
+        return (bytes_of(&x[KEYS]) + bytes_of(&x[VALUES_OUT])) / 100 * 115 + (4 << 20);
     if (!is_rule(trial->primitive))
         return bytes_of(&x[IN]) / 100 + (4 << 20);
     const int64_t input = x[WEIGHTS].type ? bytes_of(&x[IN]) + bytes_of(&x[WEIGHTS]) : 0;
@@ -204,4 +210,57 @@ Test(scratch, of_a_million_bins_stays_small_for_the_widest_weights)
         sprinkle_special_floats(trial.operands[WEIGHTS], 100);
         expect_little_scratch(trial);
     }
+}
+
+/* Of 64 MiB, so that the 4 MiB hide less than half of the 15%. */
+static int64_t pairs_to_order(struct split_types types)
+{
+    return (64 << 20) / (width_of(types.keys) + width_of(types.values_out));
+}
+
+Test(scratch, of_a_split_in_place_is_one_copy)
+{
+    require_heap_figures();
+    const struct split_types forms[] = {with_values(LKS_U16, 0), with_values(LKS_U32, LKS_F32)};
+    FOR_EACH(types, forms)
+        for (int bits = 8; bits <= 16; bits += 8)
+            expect_little_scratch(
+                placed(split_trial(*types, pairs_to_order(*types), 0, bits), BOTH_IN_PLACE));
+}
+
+static void expect_one_copy(struct split_types types, int64_t rows, enum key_pattern pattern,
+                            enum placement placement)
+{
+    const struct shape shape = rows_of(rows, pairs_to_order(types) / rows);
+    expect_little_scratch(placed(sort_trial(types, shape, pattern), placement));
+}
+
+Test(scratch, of_a_sort_is_one_copy)
+{
+    require_heap_figures();
+    expect_one_copy(with_values(LKS_U16, 0), 1, ANY_BITS, KEYS_IN_PLACE);
+    expect_one_copy(with_values(LKS_F64, 0), 1, BELL_CURVE, APART_FROM_INPUTS);
+    expect_one_copy(with_values(LKS_I32, LKS_I64), 1, ONE_COMMON_PREFIX, BOTH_IN_PLACE);
+    expect_one_copy(with_positions(LKS_U8), 1, ANY_BITS, KEYS_IN_PLACE);
+}
+
+/* The rows are just too long for one block of a GPU, or so short that anything for each would show.
+ */
+Test(scratch, of_a_sort_of_rows_is_one_copy)
+{
+    require_heap_figures();
+    expect_one_copy(with_values(LKS_U64, 0), 1000, ANY_BITS, KEYS_IN_PLACE);
+    expect_one_copy(with_values(LKS_U8, 0), 8000, ANY_BITS, KEYS_IN_PLACE);
+    expect_one_copy(with_values(LKS_F32, LKS_F64), MANY, ANY_BITS, BOTH_IN_PLACE);
+}
+
+Test(scratch, of_a_top_k_is_a_small_part_of_the_input)
+{
+    static const enum key_pattern patterns[] = {BELL_CURVE, ALL_EQUAL, RISING_KEYS};
+    require_heap_figures();
+    FOR_EACH(pattern, patterns) {
+        const struct trial trial = top_k_trial(LKS_F64, rows_of(1, 8 * MANY), 1024, *pattern);
+        expect_little_scratch(in_order(trial, LKS_DESCENDING));
+    }
+    expect_little_scratch(top_k_trial(LKS_F32, rows_of(256, MANY / 16), 10, ANY_BITS));
 }
