@@ -25,10 +25,12 @@ enum kind {
     BINCOUNT,
     HISTOGRAM,
     SPLIT,
+    SORT,
+    TOP_K,
     MATMUL,
 };
 
-/* How a reduction, a scan or a histogram meets its input. */
+/* How a primitive meets its input. */
 enum form {
     FLAT,
     SPREAD, /* flat, with exponents that are spread over 200: in a histogram, the weights' */
@@ -45,7 +47,15 @@ enum form {
     ZIPF,
     EDGES, /* explicit and uneven */
     LOG_EDGES,
+    REVERSED,
+    EQUAL,
+    FEW,    /* distinct keys */
+    NARROW, /* keys below 2^16 */
+    NORMAL,
 };
+
+/* What a split or a sort writes beside the keys. */
+enum payload { KEYS_ALONE, PAIRS, POSITIONS };
 
 /* In place of a mean length: segments of mean length 4, beside one that holds half the data. */
 enum { SKEWED = -1 };
@@ -56,10 +66,12 @@ struct row {
     enum form form;
     lks_type type;
     int32_t weight_type; /* of a histogram; 0 if it only counts */
+    enum payload payload;
+    int32_t payload_type;
     int rank;
     int64_t shape[3]; /* a matmul has only the side of its square matrices */
     int64_t n;        /* the product of the shape */
-    int detail;       /* bins, the bits of a split, or the mean length of a segment */
+    int detail;       /* bins, the bits of a split, k, or the mean length of a segment */
     char name[64];
 };
 
@@ -75,15 +87,33 @@ static inline bool has_edges(const struct row *row)
 
 static inline bool has_skewed_samples(const struct row *row)
 {
-    return row->form == ONE_BIN || row->form == SORTED || row->form == ZIPF;
+    return has_bins(row) && (row->form == ONE_BIN || row->form == SORTED || row->form == ZIPF);
+}
+
+static inline bool has_keys(const struct row *row)
+{
+    return row->kind == SPLIT || row->kind == SORT || row->kind == TOP_K;
+}
+
+/* Keys are ordered in lines, along the last axis. */
+static inline int64_t line_length(const struct row *row)
+{
+    return row->shape[row->rank - 1];
+}
+
+static inline int64_t line_count(const struct row *row)
+{
+    return row->n / line_length(row);
 }
 
 enum operand {
-    IN,    /* with its halo; a matmul's A and then B */
-    EXTRA, /* a second factor, a U8 mask, weights, F32 edges, or I32 offsets, parents or indices */
+    IN,     /* with its halo; a matmul's A and then B */
+    EXTRA,  /* a second factor, a U8 mask, weights, F32 edges, or I32 offsets, parents or indices */
+    VALUES, /* of pairs; or, for a peer that has to be given them, the keys' positions */
     UNIFORM, /* for a yardstick, beside skewed samples: as many uniform ones */
     OUT,
-    COUNT, /* of what select and nonzero keep */
+    PAYLOAD, /* the values or positions of the keys in OUT */
+    COUNT,   /* of what select and nonzero keep */
     OPERANDS,
 };
 
@@ -92,7 +122,7 @@ struct problem {
     const struct row *row;
     lks_context *context;
     lks_array operands[OPERANDS];
-    void *scratch; /* for a peer on the GPU */
+    void *scratch; /* for a peer: on the CPU, 8 bytes for each key */
     size_t scratch_bytes;
 };
 
@@ -109,7 +139,8 @@ struct peer {
 extern const struct peer peer_cub, peer_cub_reproducible, peer_cublas, peer_atomic_global,
     peer_atomic_shared, peer_openmp, peer_openmp_reduction, peer_openmp_atomic, peer_read, peer_tbb,
     peer_thrust, peer_boost, peer_openblas, peer_flat_cpu, peer_flat_gpu, peer_uniform_cpu,
-    peer_uniform_gpu;
+    peer_uniform_gpu, peer_cub_segmented_sort, peer_cub_segmented_radix, peer_vqsort,
+    peer_vqsort_serial, peer_vqsort_packed, peer_heap, peer_counting_sort;
 
 #ifdef __cplusplus
 }

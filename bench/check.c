@@ -1,5 +1,7 @@
 #include "check.h"
 
+#include "random.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -43,8 +45,26 @@ static bool is_close(lks_array expected, const void *seen, int32_t seen_type)
     return error <= tolerance * largest;
 }
 
-bool peer_agrees(const struct row *row, lks_array expected, const void *seen)
+/* Compares 32-bit keys as multisets, by a sum of hashes. Positions stand for their keys. */
+static bool has_same_keys(const struct problem *solved, enum operand output, const uint32_t *seen)
 {
+    const uint32_t *in = solved->operands[IN].data, *expected = solved->operands[OUT].data;
+    uint64_t balance = 0, strays = 0;
+#pragma omp parallel for reduction(+ : balance, strays)
+    for (int64_t i = 0; i < solved->operands[output].shape[0]; i++)
+        if (output == PAYLOAD && seen[i] >= solved->row->n)
+            strays++;
+        else
+            balance += scramble(expected[i]) - scramble(output == PAYLOAD ? in[seen[i]] : seen[i]);
+    return balance == 0 && strays == 0;
+}
+
+bool peer_agrees(const struct problem *solved, enum operand output, const void *seen)
+{
+    const struct row *row = solved->row;
+    const lks_array expected = solved->operands[output];
+    if (row->kind == TOP_K && row->side == GPU)
+        return has_same_keys(solved, output, seen);
     switch (row->kind) {
     case SUM:
     case EXACT:

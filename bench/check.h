@@ -7,7 +7,9 @@
 /* The first element whose bits differ, or -1. */
 int64_t first_difference(lks_array expected, const void *seen);
 
-/* Whether a peer's output is right. It rounds in its own way, so sums need only come close. */
-bool peer_agrees(const struct row *row, lks_array expected, const void *seen);
+/* Whether a peer's output is that of the solved problem. It rounds in its own way, so sums need
+ * only come close. On the GPU, its top k may have any order, and any of the keys tied at the cut.
+ */
+bool peer_agrees(const struct problem *solved, enum operand output, const void *seen);
 
 #endif

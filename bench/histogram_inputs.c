@@ -26,11 +26,6 @@ static uint64_t bin_of_rank(uint32_t rank, int bin_bits)
     return (bin ^ bin >> bin_bits / 2) * 0x85ebca6b & mask;
 }
 
-static uint64_t with_top_bits(uint64_t bits, uint64_t top, int count)
-{
-    return top << (64 - count) | bits >> count;
-}
-
 /* Where sample i lies in the range, as a fraction of 2^64. So its top bits are its bin. */
 static uint64_t place_of(const struct row *row, enum form form, int64_t i)
 {

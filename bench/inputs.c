@@ -1,6 +1,7 @@
 #include "inputs.h"
 
 #include "histogram_inputs.h"
+#include "key_inputs.h"
 #include "random.h"
 
 static void fill(const struct problem *problem, enum operand operand, uint64_t limit)
@@ -50,6 +51,10 @@ void fill_inputs(const struct problem *problem)
     const struct row *row = problem->row;
     if (has_bins(row)) {
         fill_histogram_inputs(problem);
+        return;
+    }
+    if (has_keys(row)) {
+        fill_key_inputs(problem);
         return;
     }
     fill(problem, IN, row->kind == NONZERO ? 2 : (uint64_t)1 << 32);

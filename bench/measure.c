@@ -26,7 +26,7 @@ struct block {
     size_t bytes;
 };
 static struct block problem_blocks[2][OPERANDS], reference_blocks[OPERANDS], seen_block,
-    scratch_block;
+    scratch_blocks[2];
 
 /* Records the row's first failure. Returns whether it has had none. */
 static bool require(struct bench *bench, bool condition, const char *who, const char *what)
@@ -89,9 +89,14 @@ static bool prepare(struct bench *bench)
     if (!allocate(bench, problem, gpu ? "cuda" : "cpu", problem_blocks[gpu]) ||
         !allocate(bench, reference, gpu ? "cpu" : "cpu:portable", reference_blocks))
         return false;
-    problem->scratch_bytes = gpu ? (size_t)4 << 30 : 0;
-    problem->scratch = reserve(bench, problem->context, &scratch_block, problem->scratch_bytes);
-    bench->seen = reserve(bench, reference->context, &seen_block, bytes_in(problem->operands[OUT]));
+    problem->scratch_bytes = gpu                      ? (size_t)4 << 30
+                             : has_keys(problem->row) ? 8 * (size_t)problem->row->n
+                                                      : 0;
+    problem->scratch =
+        reserve(bench, problem->context, &scratch_blocks[gpu], problem->scratch_bytes);
+    for (int i = OUT; i < OPERANDS; i++)
+        bench->seen =
+            reserve(bench, reference->context, &seen_block, bytes_in(problem->operands[i]));
 
     fill_inputs(reference);
     for (int i = IN; i < OUT; i++)
@@ -114,13 +119,15 @@ static bool check(struct bench *bench, const struct peer *peer, enum operand out
         !works(bench, lks_copy(problem->context, problem->operands[output], seen)))
         return false;
     if (peer)
-        return require(bench, peer_agrees(problem->row, expected, seen.data), peer->name,
+        return require(bench, peer_agrees(&bench->reference, output, seen.data), peer->name,
                        "its result is not lockstep's");
 
     const int64_t index = first_difference(expected, seen.data);
     char what[80];
     (void)snprintf(what, sizeof what, "two backends differ in element %" PRId64 " of the %s", index,
-                   output == OUT ? "output" : "count");
+                   output == OUT     ? "output"
+                   : output == COUNT ? "count"
+                                     : "values or positions");
     return require(bench, index < 0, "lockstep", what);
 }
 
@@ -155,9 +162,11 @@ static int by_value(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static int by_seconds(const void *a, const void *b)
+static int by_rank(const void *a, const void *b)
 {
-    return by_value(&((const struct timing *)a)->seconds, &((const struct timing *)b)->seconds);
+    const struct timing *x = a, *y = b;
+    const int yardsticks_last = !x->peer->version - !y->peer->version;
+    return yardsticks_last ? yardsticks_last : by_value(&x->seconds, &y->seconds);
 }
 
 static void race(struct bench *bench)
@@ -172,14 +181,15 @@ static void race(struct bench *bench)
             if (checked && !poison(bench, &bench->problem))
                 return;
             counts[i] += sample(bench, peer, samples[i] + counts[i]);
-            if (checked && !(check(bench, peer, OUT) && check(bench, peer, COUNT)))
-                return;
+            for (int output = OUT; checked && output < OPERANDS; output++)
+                if (!check(bench, peer, output))
+                    return;
         }
     for (int i = 0; i < result->count; i++) {
         qsort(samples[i], (size_t)counts[i], sizeof(double), by_value);
         result->timings[i].seconds = samples[i][counts[i] / 2];
     }
-    qsort(result->timings + 1, (size_t)result->count - 1, sizeof(struct timing), by_seconds);
+    qsort(result->timings + 1, (size_t)result->count - 1, sizeof(struct timing), by_rank);
 }
 
 struct result measure(const struct row *row, const struct peer *const *peers)

@@ -4,7 +4,7 @@
 
 #include "bench.h"
 
-enum { MAX_PEERS = 20 };
+enum { MAX_PEERS = 32 };
 
 struct timing {
     const struct peer *peer; /* NULL for lockstep */
@@ -14,7 +14,7 @@ struct timing {
 struct result {
     char failure[512]; /* who failed or was wrong, and how; "" if the timings hold */
     int count;
-    struct timing timings[1 + MAX_PEERS]; /* lockstep, then the peers, fastest first */
+    struct timing timings[1 + MAX_PEERS]; /* lockstep, peers fastest first, then yardsticks */
 };
 
 /* `peers` ends with NULL. */

@@ -7,13 +7,14 @@ prefix = get_option('bench_prefix')
 fs = import('fs')
 
 peers = []
-bench_sources = files('check.c', 'histogram_inputs.c', 'inputs.c', 'main.c', 'measure.c', 'problem.c',
-  'report.c', 'rows.c', 'stopwatch.c', 'peers/flat.c', 'peers/uniform.c')
+bench_sources = files('check.c', 'histogram_inputs.c', 'inputs.c', 'key_inputs.c', 'main.c',
+  'measure.c', 'names.c', 'problem.c', 'report.c', 'rows.c', 'stopwatch.c', 'peers/flat.c',
+  'peers/uniform.c')
 bench_deps = [lockstep_dep, math_dep, openmp_dep]
 bench_args = openmp_dep.found() ? [] : ['-Wno-unknown-pragmas']
 
 if openmp_dep.found()
-  peers += ['openmp', 'read']
+  peers += ['openmp', 'read', 'heap', 'counting_sort']
   tbb_dep = dependency('tbb', required: false)
   if tbb_dep.found()
     peers += 'tbb'
@@ -41,6 +42,19 @@ if openblas_dep.found()
   bench_deps += openblas_dep
 endif
 
+if prefix != '' and fs.exists(prefix / 'lib/libhwy_contrib.so')
+  highway_dep = declare_dependency(
+    compile_args: ['-isystem', prefix / 'include'],
+    dependencies: cxx.find_library('hwy_contrib', dirs: prefix / 'lib'),
+  )
+else
+  highway_dep = dependency('libhwy-contrib', version: '>=1.2', required: false) # for VQSelect
+endif
+if highway_dep.found() and openmp_dep.found()
+  peers += 'vqsort'
+  bench_deps += highway_dep
+endif
+
 if have_cuda
   bench_args += '-DHAVE_CUDA'
   bench_deps += cudart_dep
@@ -55,14 +69,19 @@ foreach name : peers
   bench_sources += 'peers' / name + '.cc'
 endforeach
 
+if 'vqsort' in peers
+  peers += ['vqsort_serial', 'vqsort_packed']
+endif
+
 if openmp_dep.found()
   peers += ['openmp_reduction', 'openmp_atomic']
   bench_sources += 'peers/openmp_histogram.cc'
 endif
 
 if have_cuda
-  peers += ['cub', 'cub_reproducible', 'atomic_global', 'atomic_shared']
-  foreach name : ['cub', 'atomic']
+  peers += ['cub', 'cub_reproducible', 'cub_segmented_sort', 'cub_segmented_radix',
+    'atomic_global', 'atomic_shared']
+  foreach name : ['cub', 'cub_sort', 'atomic']
     bench_sources += custom_target(name + '.cu.o',
       input: 'peers' / name + '.cu',
       output: name + '.cu.o',

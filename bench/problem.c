@@ -70,9 +70,23 @@ static lks_array out_of(const struct row *row)
     case BINCOUNT:
     case HISTOGRAM:
         return vector(row->weight_type >= LKS_F32 ? row->weight_type : LKS_I64, row->detail);
+    case TOP_K: return vector(row->type, line_count(row) * row->detail);
     case MATMUL: return vector(row->type, row->n * row->n);
     default: return vector(row->type, row->n);
     }
+}
+
+static lks_array values_of(const struct row *row)
+{
+    const bool given = row->payload == PAIRS || (row->payload == POSITIONS && row->side == GPU);
+    return given ? vector(row->payload_type, row->n) : vector(LKS_I32, 0);
+}
+
+static lks_array payload_of(const struct row *row)
+{
+    if (row->payload != KEYS_ALONE)
+        return vector(row->payload_type, row->n);
+    return vector(LKS_I32, row->kind == TOP_K ? out_of(row).shape[0] : 0);
 }
 
 static bool keeps_half(const struct row *row)
@@ -86,8 +100,10 @@ struct problem pose(const struct row *row)
         .row = row,
         .operands = {[IN] = in_of(row),
                      [EXTRA] = extra_of(row),
+                     [VALUES] = values_of(row),
                      [UNIFORM] = vector(row->type, has_skewed_samples(row) ? row->n : 0),
                      [OUT] = out_of(row),
+                     [PAYLOAD] = payload_of(row),
                      [COUNT] = vector(LKS_I64, keeps_half(row))},
     };
 }
@@ -153,6 +169,29 @@ static lks_status histogram(const struct problem *problem)
     return lks_histogram(context, at[IN], weights, -1, 1, at[OUT]);
 }
 
+/* An operand as a matrix with a row for each line of keys, or LKS_NONE if it is empty. */
+static lks_array in_lines(const struct problem *problem, enum operand operand)
+{
+    const lks_array flat = problem->operands[operand];
+    const int64_t lines = line_count(problem->row);
+    return flat.shape[0] ? lks_matrix(flat.data, flat.type, lines, flat.shape[0] / lines)
+                         : LKS_NONE;
+}
+
+static lks_status order(const struct problem *problem)
+{
+    lks_context *context = problem->context;
+    const struct row *row = problem->row;
+    const lks_array keys = in_lines(problem, IN), out = in_lines(problem, OUT);
+    const lks_array values = row->payload == PAIRS ? in_lines(problem, VALUES) : LKS_NONE;
+    const lks_array payload = in_lines(problem, PAYLOAD);
+    if (row->kind == SPLIT)
+        return lks_split(context, 0, row->detail, keys, values, out, payload, LKS_NONE);
+    if (row->kind == SORT)
+        return lks_sort(context, LKS_ASCENDING, keys, values, out, payload);
+    return lks_top_k(context, LKS_DESCENDING, keys, out, payload);
+}
+
 static lks_status matmul(const struct problem *problem)
 {
     const lks_array in = problem->operands[IN], out = problem->operands[OUT];
@@ -179,8 +218,8 @@ lks_status solve(const struct problem *problem)
     case BINCOUNT:
     case HISTOGRAM: return histogram(problem);
     case SPLIT:
-        return lks_split(context, 0, problem->row->detail, at[IN], LKS_NONE, at[OUT], LKS_NONE,
-                         LKS_NONE);
+    case SORT:
+    case TOP_K: return order(problem);
     default: return matmul(problem);
     }
 }
@@ -193,7 +232,9 @@ size_t bytes_in(lks_array vector)
 double rate_of(const struct row *row, double seconds, const char **unit)
 {
     const double n = (double)row->n;
-    const double bytes = n * (double)lks_type_size(row->type) + (double)bytes_in(extra_of(row)) +
+    const size_t payload = bytes_in(payload_of(row)) * (row->payload == PAIRS ? 2 : 1);
+    const double bytes = n * (double)lks_type_size(row->type) +
+                         (double)(bytes_in(extra_of(row)) + payload) +
                          (double)bytes_in(out_of(row)) * (keeps_half(row) ? 0.5 : 1);
     *unit = row->kind == MATMUL ? "GFLOP/s" : "GB/s";
     return (row->kind == MATMUL ? 2 * n * n * n : bytes) / seconds / 1e9;

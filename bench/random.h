@@ -20,6 +20,11 @@ static inline uint64_t random_bits(enum operand operand, int64_t i)
     return scramble(((uint64_t)operand << 40) + (uint64_t)i);
 }
 
+static inline uint64_t with_top_bits(uint64_t bits, uint64_t top, int count)
+{
+    return top << (64 - count) | bits >> count;
+}
+
 /* One of the 200 powers of two around 1, chosen by the low bits. */
 static inline double random_scale(uint64_t bits)
 {

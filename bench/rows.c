@@ -1,74 +1,19 @@
 #include "rows.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include "names.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 #define POW2(k) ((int64_t)1 << (k))
 #define SHAPE(...) ((const int64_t[3]){__VA_ARGS__})
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
-static const char *const kind_names[] = {
-    [SUM] = "sum",       [EXACT] = "exact", [MAX] = "max",           [ARGMAX] = "argmax",
-    [DOT] = "dot",       [SCAN] = "scan",   [SELECT] = "select",     [NONZERO] = "nonzero",
-    [GATHER] = "gather", [SPLIT] = "split", [BINCOUNT] = "bincount", [HISTOGRAM] = "histogram",
-    [MATMUL] = "matmul",
-};
-
-static const char *const form_names[] = {
-    [FLAT] = "",           [SPREAD] = "-spread",  [SEGMENTS] = "-segments",  [PARENTS] = "-parents",
-    [HALO] = "-halo",      [ROWS] = "-rows",      [COLUMNS] = "-columns",    [AXES_01] = "-axes01",
-    [AXES_02] = "-axes02", [AXES_12] = "-axes12", [ONE_BIN] = "-onebin",     [SORTED] = "-sorted",
-    [ZIPF] = "-zipf",      [EDGES] = "-edges",    [LOG_EDGES] = "-logedges",
-};
-
-__attribute__((format(printf, 2, 3))) static void append(struct row *row, const char *format, ...)
-{
-    const size_t length = strlen(row->name);
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(row->name + length, sizeof row->name - length, format, arguments);
-    va_end(arguments);
-}
-
-static void append_number(struct row *row, char separator, int64_t number)
-{
-    if (number >= POW2(16) && (number & (number - 1)) == 0)
-        append(row, "%c2^%d", separator, __builtin_ctzll((uint64_t)number));
-    else
-        append(row, "%c%" PRId64, separator, number);
-}
-
-static void append_type(struct row *row, char separator, int32_t type)
-{
-    const char *name = lks_type_name(type);
-    append(row, "%c%c%s", separator, tolower(name[0]), name + 1);
-}
-
-/* Such as "gpu/sum-segments/f32/2^26/64", "cpu/scan-rows/f32/2^24x4" and
- * "gpu/bincount-weighted-zipf/u32-f64/2^27/1024". */
-static void name(struct row *row)
-{
-    append(row, "%s/%s%s%s", row->side == GPU ? "gpu" : "cpu", kind_names[row->kind],
-           row->weight_type ? "-weighted" : "", form_names[row->form]);
-    append_type(row, '/', row->type);
-    if (row->weight_type)
-        append_type(row, '-', row->weight_type);
-    for (int axis = 0; axis < row->rank; axis++)
-        append_number(row, axis == 0 ? '/' : 'x', row->shape[axis]);
-    if (row->detail == SKEWED)
-        append(row, "/skewed");
-    else if (row->detail > 0)
-        append_number(row, '/', row->detail);
-}
-
 struct list {
     struct rows *rows;
     enum side side;
     int32_t weight_type;
+    enum payload payload;
+    int32_t payload_type;
 };
 
 static void add(struct list list, enum kind kind, enum form form, lks_type type,
@@ -82,13 +27,15 @@ static void add(struct list list, enum kind kind, enum form form, lks_type type,
                         .form = form,
                         .type = type,
                         .weight_type = list.weight_type,
+                        .payload = list.payload,
+                        .payload_type = list.payload_type,
                         .n = 1,
                         .detail = detail};
     for (; row->rank < 3 && shape[row->rank] > 0; row->rank++) {
         row->shape[row->rank] = shape[row->rank];
         row->n *= shape[row->rank];
     }
-    name(row);
+    name_row(row);
 }
 
 static void add_flat(struct list list, enum kind kind, lks_type type, int64_t n)
@@ -202,6 +149,91 @@ static void add_cpu_histograms(struct list list)
     add_weights(list, 24, 20);
 }
 
+static struct list carrying(struct list list, enum payload payload, lks_type type)
+{
+    list.payload = payload;
+    list.payload_type = type;
+    return list;
+}
+
+/* Sorts of n 32-bit keys: alone, with a payload, and skewed. */
+static void add_sorts(struct list list, int64_t n)
+{
+    add_flat(list, SORT, LKS_U32, n);
+    add_flat(list, SORT, LKS_F32, n);
+    add_flat(carrying(list, PAIRS, LKS_U32), SORT, LKS_U32, n);
+    add_flat(carrying(list, POSITIONS, LKS_I32), SORT, LKS_F32, n);
+    static const enum form skews[] = {SORTED, REVERSED, EQUAL, FEW, NARROW};
+    for (int i = 0; i < COUNT_OF(skews); i++)
+        add(list, SORT, skews[i], LKS_U32, SHAPE(n), 0);
+    add(list, SORT, NORMAL, LKS_F32, SHAPE(n), 0);
+}
+
+static void add_batched_sorts(struct list list, int64_t lines, int64_t length)
+{
+    add(list, SORT, ROWS, LKS_F32, SHAPE(lines, length), 0);
+    add(carrying(list, POSITIONS, LKS_I32), SORT, ROWS, LKS_F32, SHAPE(lines, length), 0);
+}
+
+static void add_top_k_and_skews(struct list list, int64_t n, int k)
+{
+    static const enum form forms[] = {FLAT, SORTED, REVERSED, EQUAL};
+    for (int i = 0; i < COUNT_OF(forms); i++)
+        add(list, TOP_K, forms[i], LKS_F32, SHAPE(n), k);
+}
+
+static void add_gpu_orderings(struct list list)
+{
+    static const int digits[] = {1, 4, 8, 16};
+    for (int i = 0; i < COUNT_OF(digits); i++)
+        add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(28)), digits[i]);
+    add(carrying(list, PAIRS, LKS_U32), SPLIT, FLAT, LKS_U32, SHAPE(POW2(28)), 8);
+
+    for (int bits = 16; bits <= 24; bits += 4)
+        add_flat(list, SORT, LKS_U32, POW2(bits));
+    add_sorts(list, POW2(28));
+    add_flat(list, SORT, LKS_U8, POW2(28));
+    add_flat(list, SORT, LKS_U16, POW2(28));
+    add_flat(list, SORT, LKS_U64, POW2(27));
+    add_flat(list, SORT, LKS_F64, POW2(27));
+    add_flat(carrying(list, PAIRS, LKS_U64), SORT, LKS_U32, POW2(27));
+    add_flat(carrying(list, PAIRS, LKS_U64), SORT, LKS_U64, POW2(27));
+    static const int64_t batches[][2] = {{POW2(24), 4},    {POW2(20), 32}, {POW2(18), 100},
+                                         {POW2(16), 1000}, {8192, 8192},   {4096, 10000},
+                                         {64, POW2(20)}};
+    for (int i = 0; i < COUNT_OF(batches); i++)
+        add_batched_sorts(list, batches[i][0], batches[i][1]);
+
+    add(list, TOP_K, FLAT, LKS_F32, SHAPE(POW2(20)), 100);
+    add(list, TOP_K, FLAT, LKS_F32, SHAPE(POW2(28)), 1);
+    add_top_k_and_skews(list, POW2(28), 1024);
+    add(list, TOP_K, FLAT, LKS_F32, SHAPE(POW2(28)), POW2(20));
+    add(list, TOP_K, FLAT, LKS_F32, SHAPE(POW2(28)), POW2(26));
+    add(list, TOP_K, ROWS, LKS_F32, SHAPE(POW2(20), 32), 4);
+    add(list, TOP_K, ROWS, LKS_F32, SHAPE(POW2(16), 1000), 8);
+    add(list, TOP_K, ROWS, LKS_F32, SHAPE(1024, POW2(17)), 64);
+}
+
+static void add_cpu_orderings(struct list list)
+{
+    static const int digits[] = {1, 8, 16};
+    for (int i = 0; i < COUNT_OF(digits); i++)
+        add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(24)), digits[i]);
+
+    add_flat(list, SORT, LKS_U32, POW2(16));
+    add_flat(list, SORT, LKS_U32, POW2(20));
+    add_sorts(list, POW2(24));
+    add_flat(list, SORT, LKS_U64, POW2(24));
+    add_batched_sorts(list, POW2(19), 32);
+    add_batched_sorts(list, 16384, 1000);
+
+    add_top_k_and_skews(list, POW2(24), 1024);
+    add(list, TOP_K, FLAT, LKS_F32, SHAPE(POW2(24)), POW2(20));
+    add(list, TOP_K, ROWS, LKS_F32, SHAPE(POW2(19), 32), 4);
+    add(list, TOP_K, ROWS, LKS_F32, SHAPE(16384, 1000), 8);
+    add(list, TOP_K, ROWS, LKS_F32, SHAPE(128, POW2(17)), 64);
+}
+
 static void add_gpu_rows(struct list list)
 {
     add_flat(list, SUM, LKS_F32, POW2(16));
@@ -228,8 +260,7 @@ static void add_gpu_rows(struct list list)
     add_flat(list, NONZERO, LKS_U8, POW2(28));
     add_flat(list, GATHER, LKS_F32, POW2(26));
     add_gpu_histograms(list);
-    add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(28)), 1);
-    add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(28)), 8);
+    add_gpu_orderings(list);
     static const int sides[] = {1024, 4096, 4097, 8192};
     for (lks_type type = LKS_F32; type <= LKS_F64; type++)
         for (int i = 0; i < COUNT_OF(sides); i++)
@@ -252,8 +283,7 @@ static void add_cpu_rows(struct list list)
     add_flat(list, NONZERO, LKS_U8, POW2(26));
     add_flat(list, GATHER, LKS_F32, POW2(24));
     add_cpu_histograms(list);
-    add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(24)), 1);
-    add(list, SPLIT, FLAT, LKS_U32, SHAPE(POW2(24)), 8);
+    add_cpu_orderings(list);
     add_flat(list, MATMUL, LKS_F32, 2048);
     add_flat(list, MATMUL, LKS_F64, 2048);
 }

@@ -34,21 +34,34 @@ static double seconds_on_gpu(void)
 }
 #endif
 
-static struct timespec started;
+static double started, paused;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
 
 void stopwatch_start(enum side side)
 {
     if (side == GPU)
         start_on_gpu();
     else
-        clock_gettime(CLOCK_MONOTONIC, &started);
+        started = now();
+}
+
+void stopwatch_pause(void)
+{
+    paused = now();
+}
+
+void stopwatch_resume(void)
+{
+    started += now() - paused;
 }
 
 double stopwatch_seconds(enum side side)
 {
-    if (side == GPU)
-        return seconds_on_gpu();
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)(now.tv_sec - started.tv_sec) + (double)(now.tv_nsec - started.tv_nsec) / 1e9;
+    return side == GPU ? seconds_on_gpu() : now() - started;
 }

@@ -4,9 +4,21 @@
 
 #include "bench.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 void stopwatch_start(enum side side);
 
 /* Since the start. On the GPU it waits for the work queued in between. */
 double stopwatch_seconds(enum side side);
+
+/* A peer on the CPU leaves what it does between these two out of its time. */
+void stopwatch_pause(void);
+void stopwatch_resume(void);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,26 +1,14 @@
-// CUB's device algorithms, with 32-bit sizes and counts.
-#include "peer.h"
+// CUB's reductions, scans, selections and histograms, with 32-bit sizes and counts.
+#include "cub.cuh"
 
 #include <cub/device/device_histogram.cuh>
-#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_select.cuh>
 #include <thrust/iterator/counting_iterator.h>
 
-#include <cstdio>
-#include <cstdlib>
 #include <type_traits>
-
-static bool done(cudaError_t error)
-{
-    if (error != cudaSuccess) {
-        fprintf(stderr, "CUB: %s\n", cudaGetErrorString(error));
-        exit(EXIT_FAILURE);
-    }
-    return true;
-}
 
 // An exact sum of spread exponents is held against the plain sum.
 template <class T>
@@ -101,7 +89,6 @@ static bool count(const problem *p)
 static bool run(const problem *p)
 {
     const row &r = *p->row;
-    size_t bytes = p->scratch_bytes;
     switch (r.kind) {
     case MAX:
     case ARGMAX:
@@ -113,8 +100,8 @@ static bool run(const problem *p)
     case BINCOUNT:
     case HISTOGRAM: return count(p);
     case SPLIT:
-        return done(cub::DeviceRadixSort::SortKeys(p->scratch, bytes, data<const uint32_t>(p, IN),
-                                                   data<uint32_t>(p, OUT), int(r.n), 0, r.detail));
+    case SORT:
+    case TOP_K: return order_keys(p);
     default:
         if (is(p, SUM, SEGMENTS))
             return sum_segments(p);
@@ -154,14 +141,6 @@ static bool run_reproducible(const problem *)
     return false;
 }
 #endif
-
-static const char *version()
-{
-    static char text[32];
-    snprintf(text, sizeof text, "%d.%d.%d", CUB_MAJOR_VERSION, CUB_MINOR_VERSION,
-             CUB_SUBMINOR_VERSION);
-    return text;
-}
 
 const peer peer_cub = {"CUB", GPU, run, version};
 const peer peer_cub_reproducible = {"CUB gpu_to_gpu", GPU, run_reproducible, version};

@@ -5,14 +5,20 @@ static bool run(const struct problem *problem)
 {
     struct row row = *problem->row;
     const bool has_real_peer = row.kind == SUM && row.form == SEGMENTS;
-    if (row.form == FLAT || row.form == SPREAD || has_bins(&row) || has_real_peer)
+    const bool is_flat = has_keys(&row) ? row.form != ROWS : row.form == FLAT || row.form == SPREAD;
+    if (is_flat || has_bins(&row) || has_real_peer)
         return false;
 
     struct problem flat = *problem;
     row.form = FLAT;
+    row.rank = 1;
+    row.shape[0] = row.n;
     flat.row = &row;
     flat.operands[IN].shape[0] = row.n;
-    flat.operands[OUT].shape[0] = row.kind == SCAN ? row.n : 1;
+    if (row.kind == TOP_K)
+        flat.operands[OUT].shape[0] = flat.operands[PAYLOAD].shape[0] = row.detail;
+    else
+        flat.operands[OUT].shape[0] = row.kind == SCAN || row.kind == SORT ? row.n : 1;
     return solve(&flat) == LKS_OK;
 }
 

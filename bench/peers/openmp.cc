@@ -96,9 +96,4 @@ static bool run(const problem *p)
     return with_floats(p, [&](auto *x, auto *y) { return fold(p, x, y); });
 }
 
-static const char *version()
-{
-    return "compiler " __VERSION__;
-}
-
-const peer peer_openmp = {"OpenMP", CPU, run, version};
+const peer peer_openmp = {"OpenMP", CPU, run, compiler_version};

@@ -89,10 +89,5 @@ static bool run_atomic(const problem *p)
            });
 }
 
-static const char *version()
-{
-    return "compiler " __VERSION__;
-}
-
-const peer peer_openmp_reduction = {"OpenMP reduction", CPU, run_reduction, version};
-const peer peer_openmp_atomic = {"OpenMP atomic", CPU, run_atomic, version};
+const peer peer_openmp_reduction = {"OpenMP reduction", CPU, run_reduction, compiler_version};
+const peer peer_openmp_atomic = {"OpenMP atomic", CPU, run_atomic, compiler_version};

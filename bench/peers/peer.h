@@ -18,6 +18,11 @@ inline bool is(const problem *p, kind k, form f = FLAT)
     return p->row->kind == k && p->row->form == f;
 }
 
+inline const char *compiler_version()
+{
+    return "compiler " __VERSION__;
+}
+
 // Calls f(in, out) with pointers of the row's type, if that is a float type.
 template <class F>
 bool with_floats(const problem *p, F f)
