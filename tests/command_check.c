@@ -20,7 +20,8 @@ static const char *const digests[] = {
     "fb969ceaebe050cb", "c15c015eb90f3429", "def181bac1e372ba", "e1d380dccf6fa577",
     "ace0cfef3600407c", "43953fa2fb4ca20a", "75ad12a515b4b189", "bdfa36f83c770542",
     "fdeb60579c0f1365", "abf330bae9873b82", "5a81a8dab9ea82ce", "520b23d57b7ce6e1",
-    "3311543342a2a54f", "c2b2ec6ca80e3da5", "901a7ec2ead624fd", "1dcc8adf7a2a2091",
+    "3311543342a2a54f", "c2b2ec6ca80e3da5", "901a7ec2ead624fd", "fe1a4170f35b955b",
+    "804d338e4bf9bf80", "0ea23e8c39753476", "347d277ac899a99c", "1dcc8adf7a2a2091",
 };
 
 static void expect_pass(const struct outcome *got, int backends)
@@ -63,12 +64,12 @@ Test(command_check, fails_on_any_fault)
     static const struct fault {
         const char *name, *row, *summary, *message;
     } faults[] = {
-        {"flip", "MISMATCH", "FAIL: 19 identical, 1 different, 0 in", "element 1000 is"},
-        {"idle", "MISMATCH", "FAIL: 19 identical, 1 different, 0 in", "element 0 is"},
-        {"idle-everywhere", "MISMATCH", "FAIL: 19 identical, 1 different, 0 in", "element 0 is"},
-        {"digest", "MISMATCH", "FAIL: 0 identical, 20 different, 0 in", "digest differs"},
-        {"refusal", "ERROR", "FAIL: 19 identical, 0 different, 1 in", "scan on "},
-        {"refusal-everywhere", "ERROR", "FAIL: 19 identical, 0 different, 1 in", "scan on "},
+        {"flip", "MISMATCH", "FAIL: 23 identical, 1 different, 0 in", "element 1000 is"},
+        {"idle", "MISMATCH", "FAIL: 23 identical, 1 different, 0 in", "element 0 is"},
+        {"idle-everywhere", "MISMATCH", "FAIL: 23 identical, 1 different, 0 in", "element 0 is"},
+        {"digest", "MISMATCH", "FAIL: 0 identical, 24 different, 0 in", "digest differs"},
+        {"refusal", "ERROR", "FAIL: 23 identical, 0 different, 1 in", "scan on "},
+        {"refusal-everywhere", "ERROR", "FAIL: 23 identical, 0 different, 1 in", "scan on "},
     };
     require_faulty_command();
     cr_expect(shell("faulty none check --size 1001 --backend cpu")->code == 0);

@@ -1,6 +1,8 @@
 /* Known answers on real files, which MATLAB, SciPy, old NumPy and others wrote. */
 #include "command.h"
 
+#include <stdio.h>
+
 COMMAND_SUITE(command_data);
 
 Test(command_data, gives_the_known_answers)
@@ -28,6 +30,12 @@ Test(command_data, gives_the_known_answers)
         /* The photograph's largest value first comes at the logical position 138515. */
         {"lockstep scan --op max matlab_photo_u1.npy | grep -n -x 231 | sed -n 1p", "138516:231\n"},
         {"lockstep split --bits 11 --positions ecg_u2.npy | tail -n 1", "15306\n"},
+        {"lockstep sort --descending --positions ecg_u2.npy | sed -n 1p", "15306\n"},
+        {"lockstep top-k -k 1 ecg_u2.npy", "1754\n"},
+        {"lockstep top-k -k 1 --flat --positions matlab_photo_u1.npy", "138515\n"},
+        {"lockstep top-k -k 1 --flat --positions fortran_breitwigner.npy", "3210\n"},
+        {"lockstep sort --flat bool_3d.npy | uniq -c | xargs", "25 0 25 1\n"},
+        {"lockstep sort empty_1d.npy", ""},
         {"lockstep reduce --op argmax ecg_u2.npy", "15306\n"},
         {"lockstep reduce --op argmax matlab_photo_u1.npy", "138515\n"},
         {"lockstep reduce --op argmax fortran_breitwigner.npy", "3210\n"},
@@ -65,6 +73,8 @@ Test(command_data, gives_the_known_answers_on_jagged_events)
         {BY_MOMENTUM "--weights cms_muon_pt.npy --widen | xargs",
          "1228.5442295074463 4667.796797275543 16092.185917854309 11813.358442306519 "
          "11156.13310623169\n"},
+        {"lockstep top-k -k 5 cms_muon_counts.npy | xargs", "13 10 9 8 7\n"},
+        {"lockstep top-k -k 400 cms_muon_pt.npy | awk '$1 > 25' | wc -l", "399\n"},
         {"lockstep nonzero cms_muon_counts.npy | wc -l", "977\n"},
         {"{ lockstep reduce" EVENTS "cms_muon_charge.npy; lockstep reduce --op count" EVENTS
          "cms_muon_charge.npy; } | "
@@ -74,6 +84,34 @@ Test(command_data, gives_the_known_answers_on_jagged_events)
     enter_data("jagged");
     for (int i = 0; i < COUNT_OF(cases); i++)
         expect_output(cases[i][0], cases[i][1]);
+}
+
+/* The positions that the system's stable sort gives, on real keys with many ties. The header of a
+ * .npy file is its first line. */
+Test(command_data, sorts_as_the_shell_does)
+{
+    static const struct {
+        const char *file, *od_type, *command, *order;
+    } cases[] = {
+        {"npy/ecg_u2.npy", "u2 -w2", "sort", "n"},
+        {"npy/ecg_u2.npy", "u2 -w2", "sort --descending", "nr"},
+        {"jagged/cms_muon_eta.npy", "f4 -w4", "sort", "g"},
+        {"jagged/cms_muon_charge.npy", "d4 -w4", "top-k -k 1500", "nr | sed -n 1,1500p"},
+        {"jagged/cms_muon_phi.npy", "f4 -w4", "top-k -k 99 --smallest", "g | sed -n 1,99p"},
+    };
+    enter_data(".");
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        char line[256];
+        (void)snprintf(line, sizeof line,
+                       "export LC_ALL=C; sed 1d %s | od -A n -v -t %s | nl -v 0 | "
+                       "sort -s -k2,2%s | awk '{ print $1 }' | cksum",
+                       cases[i].file, cases[i].od_type, cases[i].order);
+        const struct outcome wanted = *shell(line);
+        cr_expect(wanted.code == 0 && !wanted.err[0], "%s: %s", line, wanted.err);
+        (void)snprintf(line, sizeof line, "lockstep %s --positions %s | cksum", cases[i].command,
+                       cases[i].file);
+        expect_output(line, wanted.out);
+    }
 }
 
 Test(command_data, names_an_unsupported_dtype)

@@ -11,7 +11,7 @@ Test(command_usage, help_covers_every_command_and_its_options)
         {"info", "--backend NAME"}, {"check", "--size N"},          {"reduce", "--op OP"},
         {"scan", "--exclusive"},    {"histogram", "--range LO HI"}, {"split", "--first-bit N"},
         {"matmul", "-o, --output"}, {"nonzero", "-o, --output"},    {"reduce", "--axis A,B,..."},
-        {"scan", "--offsets FILE"},
+        {"scan", "--offsets FILE"}, {"sort", "--descending"},       {"top-k", "-k, --k N"},
     };
     const struct outcome overview = *shell("lockstep --help");
     cr_expect(overview.code == 0 && !overview.err[0]);
@@ -94,6 +94,12 @@ Test(command_usage, bad_usage_exits_with_2_before_any_file_is_read)
         {"lockstep histogram --chart --no-chart x", "give --no-chart or --chart, not both"},
         {"lockstep split --bits 17 x", "from 0 to 16"},
         {"lockstep split --positions --values v x", "not both"},
+        {"lockstep sort --positions --values v x", "give --positions or --values, not both"},
+        {"lockstep sort --axis 0 --flat x", "give --flat or --axis, not both"},
+        {"lockstep sort --axis 0,1 x", "at most 1 number"},
+        {"lockstep top-k x", "top-k needs --k N"},
+        {"lockstep top-k -k -1 x", "--k takes a whole number from 0"},
+        {"lockstep top-k -k 1 --largest --smallest x", "give --largest or --smallest, not both"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
         expect_error(cases[i][0], 2, cases[i][1]);

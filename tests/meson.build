@@ -45,6 +45,7 @@ test_sources = files(
   'command_output.c',
   'command_parts.c',
   'command_primitives.c',
+  'command_sort.c',
   'command_usage.c',
   'contexts.c',
   'copy.c',

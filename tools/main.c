@@ -11,8 +11,17 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &info_command,      &check_command, &reduce_command, &scan_command, &nonzero_command,
-    &histogram_command, &split_command, &matmul_command, NULL,
+    &info_command,
+    &check_command,
+    &reduce_command,
+    &scan_command,
+    &nonzero_command,
+    &histogram_command,
+    &split_command,
+    &sort_command,
+    &top_k_command,
+    &matmul_command,
+    NULL,
 };
 
 struct option backend_option = {
@@ -83,9 +92,12 @@ static bool is_complete(const struct invocation *invocation)
     const struct command *command = invocation->command;
     if (!command)
         return FAIL("no command given");
-    for (struct option *const *list = command->options; list && *list; list++)
+    for (struct option *const *list = command->options; list && *list; list++) {
+        if ((*list)->required && !(*list)->given)
+            return FAIL("%s needs --%s %s", command->name, (*list)->name, (*list)->placeholder);
         if ((*list)->given && (*list)->excludes && (*list)->excludes->given)
             return FAIL("give --%s or --%s, not both", (*list)->name, (*list)->excludes->name);
+    }
     return invocation->file_count == command->files ||
            FAIL("missing file: %s takes %s", command->name, command->operands);
 }

@@ -4,8 +4,9 @@ npy_reader_sources = files('array.c', 'dtype.c', 'message.c', 'npy_header.c', 'n
 lockstep_command = executable('lockstep', npy_reader_sources,
   files(
     'backends.c', 'bars.c', 'binning.c', 'chart.c', 'check.c', 'help.c', 'histogram.c', 'info.c',
-    'inputs.c', 'main.c', 'matmul.c', 'nonzero.c', 'npy_write.c', 'number.c', 'options.c', 'parts.c',
-    'reduce.c', 'replace.c', 'results.c', 'split.c', 'trial.c', 'workloads.c',
+    'inputs.c', 'main.c', 'matmul.c', 'nonzero.c', 'npy_write.c', 'number.c', 'options.c',
+    'ordering.c', 'parts.c', 'reduce.c', 'replace.c', 'results.c', 'sort.c', 'split.c', 'trial.c',
+    'workloads.c',
   ),
   c_args: '-DLOCKSTEP_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [lockstep_dep, math_dep],

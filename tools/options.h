@@ -20,6 +20,7 @@ struct option {
     int longest;                  /* how many INTEGERS there may be */
     const struct choice *choices; /* of a CHOICE; a NULL name ends them */
     const struct option *excludes;
+    bool required;
 
     bool given;
     const char *text; /* the value as it was typed */

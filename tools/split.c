@@ -1,11 +1,10 @@
 /* lockstep split */
-#include "command.h"
 #include "message.h"
-#include "npy.h"
+#include "ordering.h"
 
 #include <inttypes.h>
 
-enum { ORDERED, KEYS, OFFSETS }; /* the results */
+enum { OFFSETS = FIRST_OWN_RESULT };
 
 static struct option bits_option = {
     .name = "bits",
@@ -22,23 +21,6 @@ static struct option first_bit_option = {
     .help = "the digit's lowest bit; 0 by default",
     .most = 64,
 };
-static struct option values_option = {
-    .name = "values",
-    .takes = TEXT,
-    .placeholder = "FILE",
-    .help = "give these values, in their keys' new order",
-};
-static struct option positions_option = {
-    .name = "positions",
-    .help = "give each key's position in the input",
-    .excludes = &values_option,
-};
-static struct option keys_out_option = {
-    .name = "keys-out",
-    .takes = TEXT,
-    .placeholder = "FILE",
-    .help = "also write the keys, in their new order",
-};
 static struct option offsets_out_option = {
     .name = "offsets-out",
     .takes = TEXT,
@@ -48,65 +30,33 @@ static struct option offsets_out_option = {
 
 static bool check_keys(const struct job *job)
 {
-    const struct dtype *dtype = job->inputs[0].dtype;
+    const struct dtype *dtype = job->inputs[KEYS].dtype;
     if (dtype->kind == FLOATING)
-        return FAIL("keys must be integers, but %s holds %s", job->names[0], dtype->name);
-    const int64_t width = 8 * (int64_t)lks_type_size(job->inputs[0].view.type);
+        return FAIL("keys must be integers, but %s holds %s", job->names[KEYS], dtype->name);
+    const int64_t width = 8 * (int64_t)lks_type_size(job->inputs[KEYS].view.type);
     return first_bit_option.integer + bits_option.integer <= width ||
            FAIL("--first-bit %" PRId64 " and --bits %" PRId64 " pass the %" PRId64
                 " bits of the %s keys in %s",
-                first_bit_option.integer, bits_option.integer, width, dtype->name, job->names[0]);
+                first_bit_option.integer, bits_option.integer, width, dtype->name,
+                job->names[KEYS]);
 }
 
-static bool load_values(struct job *job)
+static lks_status split_into(const struct job *job, lks_array keys_out, lks_array values_out)
 {
-    const struct array *keys = &job->inputs[0];
-    struct array *values = &job->inputs[1];
-    return npy_load(values_option.text, values) &&
-           (values->count == keys->count ||
-            FAIL("%s holds %" PRId64 " keys, but %s holds %" PRId64 " values", job->names[0],
-                 keys->count, npy_name(values_option.text), values->count));
-}
-
-/* Makes a further result, if its option names a file. */
-static bool create_extra(struct result *result, const struct option *option,
-                         const struct dtype *dtype, int64_t count)
-{
-    result->path = option->text;
-    return !option->given || array_create_vector(&result->array, dtype, count);
-}
-
-static bool create_results(struct job *job)
-{
-    const struct array *keys = &job->inputs[0];
-    const struct dtype *index = dtype_of(LKS_I64);
-    const struct dtype *dtype = values_option.given      ? job->inputs[1].dtype
-                                : positions_option.given ? index
-                                                         : keys->dtype;
-    return array_create_vector(&job->results[ORDERED].array, dtype, keys->count) &&
-           create_extra(&job->results[KEYS], &keys_out_option, keys->dtype, keys->count) &&
-           create_extra(&job->results[OFFSETS], &offsets_out_option, index,
-                        ((int64_t)1 << bits_option.integer) + 1);
-}
-
-static bool split_into(const struct job *job, lks_array keys_out, lks_array values_out)
-{
-    return succeeded(lks_split(job->context, (int)first_bit_option.integer,
-                               (int)bits_option.integer, job->inputs[0].view, job->inputs[1].view,
-                               keys_out, values_out, job->results[OFFSETS].array.view));
+    return lks_split(job->context, (int)first_bit_option.integer, (int)bits_option.integer,
+                     job->inputs[KEYS].view, job->inputs[VALUES].view, keys_out, values_out,
+                     job->results[OFFSETS].array.view);
 }
 
 static bool split(struct job *job)
 {
-    if (!check_keys(job) || (values_option.given && !load_values(job)) || !create_results(job))
-        return false;
-
-    const lks_array ordered = job->results[ORDERED].array.view,
-                    keys = job->results[KEYS].array.view;
-    if (values_option.given || positions_option.given)
-        return split_into(job, keys, ordered);
-    return split_into(job, ordered, LKS_NONE) &&
-           (!keys_out_option.given || succeeded(lks_copy(job->context, ordered, keys)));
+    struct result *offsets = &job->results[OFFSETS];
+    const int64_t buckets = (int64_t)1 << bits_option.integer;
+    offsets->path = offsets_out_option.text;
+    return check_keys(job) && load_values(job) &&
+           (!offsets->path ||
+            array_create_vector(&offsets->array, dtype_of(LKS_I64), buckets + 1)) &&
+           order_keys(job, 1, &job->inputs[KEYS].count, split_into);
 }
 
 const struct command split_command = {

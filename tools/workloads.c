@@ -323,6 +323,56 @@ static lks_status solve_gather(const struct call *call)
     return lks_gather(call->context, call->in, call->guide, call->out);
 }
 
+static struct problem pose_sort(int64_t size)
+{
+    const int64_t count = size / 2 + 1;
+    return streaming("the rising order of", count, LKS_F32, LKS_F32, count);
+}
+
+static lks_status solve_sort(const struct call *call)
+{
+    return lks_sort(call->context, LKS_ASCENDING, call->in, LKS_NONE, call->out, LKS_NONE);
+}
+
+/* The guide holds the keys, whose many ties show whether the sort is stable. */
+static struct problem pose_sort_pairs(int64_t size)
+{
+    const int64_t count = size / 4 + 1;
+    return guided(
+        streaming("the order, by falling skewed keys, of", count, LKS_F64, LKS_F64, count), BY_BINS,
+        count);
+}
+
+static lks_status solve_sort_pairs(const struct call *call)
+{
+    return lks_sort(call->context, LKS_DESCENDING, call->guide, call->in, LKS_NONE, call->out);
+}
+
+static struct problem pose_sort_rows(int64_t size)
+{
+    const int64_t count = whole_rows(size / 4 + 1);
+    return streaming("the sorted positions in rows of 1001 of", count, LKS_F64, LKS_I32, count);
+}
+
+static lks_status solve_sort_rows(const struct call *call)
+{
+    return lks_sort(call->context, LKS_ASCENDING, as_matrix(call->in), LKS_NONE, LKS_NONE,
+                    call->out);
+}
+
+static struct problem pose_top_k(int64_t size)
+{
+    return streaming("the largest thousandth of", size, LKS_F32, LKS_U32, 2 * (size / 1000 + 1));
+}
+
+/* The first half of the output receives the bits of the entries, and the second their positions. */
+static lks_status solve_top_k(const struct call *call)
+{
+    const int64_t k = call->problem->out_count / 2;
+    return lks_top_k(call->context, LKS_DESCENDING, call->in,
+                     lks_vector(call->out.data, LKS_F32, k), part(call->out, k, k));
+}
+
 const struct workload workloads[] = {
     {"reduce", pose_reduce, solve_reduce},
     {"exact", pose_exact, solve_exact},
@@ -343,6 +393,10 @@ const struct workload workloads[] = {
     {"histogram_weighted", pose_histogram_weighted, solve_histogram_weighted},
     {"bincount_weighted", pose_bincount_weighted, solve_bincount_weighted},
     {"split", pose_split, solve_split},
+    {"sort", pose_sort, solve_sort},
+    {"sort_pairs", pose_sort_pairs, solve_sort_pairs},
+    {"sort_rows", pose_sort_rows, solve_sort_rows},
+    {"top_k", pose_top_k, solve_top_k},
     {"matmul", pose_matmul, solve_matmul},
     {0},
 };
