@@ -1,7 +1,12 @@
 /* The programs of examples/, which lie in the folder LOCKSTEP_TEST_EXAMPLES. */
 #include "command.h"
 
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
 #define JAGGED "\"$LOCKSTEP_TEST_EXAMPLES\"/jagged ."
+#define PARTICLE_STEP "\"$LOCKSTEP_TEST_EXAMPLES\"/particles"
 
 COMMAND_SUITE(examples);
 
@@ -73,4 +78,67 @@ Test(examples, jagged_refuses_files_that_do_not_fit)
     expect_error(JAGGED, 1, "must add up to the lengths");
     SAVE("cms_muon_counts.npy", "i8", "(2,)", int64_t, 3, -1);
     expect_error(JAGGED, 1, "must not be negative");
+}
+
+enum { PARTICLES = 500000, SIDE = 128, CELLS = SIDE * SIDE, ATTRIBUTES = 5 };
+
+/* Draws and moves the example's next particle: x, y, vx, vy, charge. Returns its cell. */
+static int next_particle(uint64_t *state, float p[ATTRIBUTES])
+{
+    for (int i = 0; i < ATTRIBUTES; i++) {
+        *state = *state * 6364136223846793005U + 1442695040888963407U;
+        const double draw = (double)(*state >> 40);
+        p[i] = (float)(i < 2 ? draw * 0x1p-17 : draw * 0x1p-23 - 1);
+    }
+    for (int i = 0; i < 2; i++) {
+        p[i] += p[i + 2];
+        p[i] -= SIDE * floorf(p[i] / SIDE);
+    }
+    return (int)p[1] % SIDE * SIDE + (int)p[0] % SIDE;
+}
+
+static uint64_t digest_on_cpu(lks_array array)
+{
+    uint64_t digest;
+    lks_context *context = new_context("cpu:portable");
+    ASSERT_OK(lks_digest(context, array, LKS_NONE, LKS_SCALAR(&digest)));
+    lks_context_destroy(context);
+    return digest;
+}
+
+/* The same step by a counting sort. Charges are multiples of 2^-23, so doubles add them exactly. */
+Test(examples, particles_prints_the_digest_of_a_serial_step)
+{
+    static float sorted[PARTICLES][ATTRIBUTES], density[CELLS];
+    static int64_t offsets[CELLS + 1], placed[CELLS];
+    static double charge[CELLS];
+    require_path("LOCKSTEP_TEST_EXAMPLES");
+
+    float particle[ATTRIBUTES];
+    uint64_t state = 0;
+    for (int i = 0; i < PARTICLES; i++) {
+        const int cell = next_particle(&state, particle);
+        offsets[cell + 1]++;
+        charge[cell] += particle[4];
+    }
+    for (int cell = 0; cell < CELLS; cell++) {
+        offsets[cell + 1] += offsets[cell];
+        density[cell] = (float)charge[cell];
+    }
+    state = 0;
+    for (int i = 0; i < PARTICLES; i++) {
+        const int cell = next_particle(&state, particle);
+        memcpy(sorted[offsets[cell] + placed[cell]++], particle, sizeof particle);
+    }
+
+    const uint64_t parts[] = {digest_on_cpu(lks_matrix(sorted, LKS_F32, PARTICLES, ATTRIBUTES)),
+                              digest_on_cpu(LKS_VECTOR(offsets, CELLS + 1)),
+                              digest_on_cpu(LKS_VECTOR(density, CELLS))};
+    char wanted[80];
+    (void)snprintf(wanted, sizeof wanted,
+                   "500000 particles in 16384 cells: digest %016" PRIx64 "\n",
+                   digest_on_cpu(LKS_VECTOR(parts, 3)));
+    expect_output(PARTICLE_STEP, wanted);
+    expect_output("OMP_NUM_THREADS=3 " PARTICLE_STEP, wanted);
+    expect_error("LOCKSTEP_BACKEND=gpu " PARTICLE_STEP, 1, "gpu");
 }
