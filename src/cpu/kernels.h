@@ -37,23 +37,12 @@ struct weights_kernels; /* in tally.h */
 typedef void binning_kernel(const struct binning *binning, const void *in, int64_t n,
                             uint32_t *bins);
 
-/* One array that a split reorders, for the keys in [begin, end). */
-struct split_move {
-    int64_t begin, end;
-    int width;
-    const void *in; /* NULL stands for positions */
-    void *out;
-    const int64_t *starts; /* per bucket, the place in `out` of its first element from here */
-    int64_t *cursors;      /* room for as many */
-    char *buffers;         /* SPLIT_BUFFER aligned bytes per bucket, or NULL to write directly */
-};
-enum { SPLIT_BUFFER = 128 };
+struct sort_kernels; /* these two are in sort_kernels.h */
+struct top_k_kernels;
 
-struct split_kernels {
-    /* Adds the keys in [begin, end) to the counts of their buckets. */
-    void (*count)(const struct split_task *task, int64_t begin, int64_t end, int64_t *counts);
-    void (*move)(const struct split_task *task, const struct split_move *move);
-};
+/* Writes the bucket of each of keys[0..n). `rule` is a split_task, or for a sort a digit_map. */
+typedef void digits_kernel(const void *rule, const void *keys, int64_t n, uint16_t *digits);
+enum { DIGITS_AT_ONCE = 512 }; /* n at most */
 
 /* A block of one matrix C of the batch. */
 struct matmul_block {
@@ -84,7 +73,9 @@ struct kernels {
     const struct select_kernels *select[sizeof(uint64_t) + 1]; /* by width */
     binning_kernel *binning[TYPE_SLOTS];
     const struct weights_kernels *weights[TYPE_SLOTS];
-    const struct split_kernels *split[sizeof(uint64_t) + 1]; /* by the keys' width */
+    digits_kernel *split[sizeof(uint64_t) + 1]; /* by the keys' width */
+    const struct sort_kernels *sort[TYPE_SLOTS];
+    const struct top_k_kernels *top_k[TYPE_SLOTS];
     const struct matmul_kernels *matmul[TYPE_SLOTS];
     digest_kernel *digest[TYPE_SLOTS]; /* signed types use the unsigned ones */
 };

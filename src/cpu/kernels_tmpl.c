@@ -1,5 +1,5 @@
 /* The table of one instruction set's kernels. Its lists match those in meson.build. */
-#include "cpu/kernels.h"
+#include "cpu/sort_kernels.h"
 
 /* X(enumerator without LKS_, variant, C type of the input) */
 #define UNSIGNED_TYPES(X)                                                                          \
@@ -21,7 +21,9 @@
     extern const struct select_kernels KERNEL_NAME(select, variant);                               \
     extern binning_kernel KERNEL_NAME(binning, variant);                                           \
     extern const struct weights_kernels KERNEL_NAME(weights, variant);                             \
-    extern const struct split_kernels KERNEL_NAME(split, variant);                                 \
+    extern digits_kernel KERNEL_NAME(split, variant);                                              \
+    extern const struct sort_kernels KERNEL_NAME(sort, variant);                                   \
+    extern const struct top_k_kernels KERNEL_NAME(top_k, variant);                                 \
     extern const struct matmul_kernels KERNEL_NAME(matmul, variant);                               \
     extern digest_kernel KERNEL_NAME(digest, variant);
 LKS_TYPES(DECLARE)
@@ -36,7 +38,9 @@ WIDENINGS(DECLARE)
 #define SELECT(TYPE, variant, type) [sizeof(type)] = &KERNEL_NAME(select, variant),
 #define BINNING(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(binning, variant),
 #define WEIGHTS(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(weights, variant),
-#define SPLIT(TYPE, variant, type) [sizeof(type)] = &KERNEL_NAME(split, variant),
+#define SPLIT(TYPE, variant, type) [sizeof(type)] = KERNEL_NAME(split, variant),
+#define SORT(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(sort, variant),
+#define TOP_K(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(top_k, variant),
 #define MATMUL(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(matmul, variant),
 #define DIGEST(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(digest, variant),
 
@@ -59,6 +63,8 @@ const struct kernels TABLE = {
     .binning = {LKS_TYPES(BINNING)},
     .weights = {LKS_FLOAT_TYPES(WEIGHTS)},
     .split = {UNSIGNED_TYPES(SPLIT)},
+    .sort = {UNSIGNED_TYPES(SORT) LKS_FLOAT_TYPES(SORT)},
+    .top_k = {UNSIGNED_TYPES(TOP_K) LKS_FLOAT_TYPES(TOP_K)},
     .matmul = {LKS_FLOAT_TYPES(MATMUL)},
     .digest = {UNSIGNED_TYPES(DIGEST) LKS_FLOAT_TYPES(DIGEST)},
 };

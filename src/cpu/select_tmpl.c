@@ -1,5 +1,6 @@
 /* Turns a mask into marks, and keeps the marked elements. Where a word has many marks, a table of
  * shuffles takes its elements a group at a time. Where it has few, a loop visits those alone. */
+#include "cpu/marks.h"
 #include "cpu/memory.h"
 #include "cpu/template.h"
 
@@ -20,21 +21,6 @@ LKS_INLINE void keep_many(uint64_t word, const any_elem *in, int64_t first, elem
 }
 #endif
 
-/* A bit for each byte, which is all zeros or all ones. */
-LKS_INLINE uint64_t to_marks(const uint8_t *bytes)
-{
-    uint64_t word = 0;
-#ifdef __SSE2__
-    UNROLL
-    for (int j = 0; j < MARKS_PER_WORD; j += 16)
-        word |= (uint64_t)_mm_movemask_epi8(_mm_loadu_si128((const __m128i *)(bytes + j))) << j;
-#else
-    for (int j = 0; j < MARKS_PER_WORD; j++)
-        word |= (uint64_t)(bytes[j] & 1) << j;
-#endif
-    return word;
-}
-
 static int64_t KERNEL(select_mark)(const void *data, int64_t n, bool floats, uint64_t *marks)
 {
     const any_elem *mask = data;
@@ -45,7 +31,7 @@ static int64_t KERNEL(select_mark)(const void *data, int64_t n, bool floats, uin
         uint8_t zeros[MARKS_PER_WORD];
         for (int j = 0; j < MARKS_PER_WORD; j++)
             zeros[j] = mask[i + j] & magnitude ? 0 : UINT8_MAX;
-        *marks = ~to_marks(zeros);
+        *marks = ~lks_marks_of(zeros, MARKS_PER_WORD);
         count += __builtin_popcountll(*marks++);
     }
     if (i < n) {

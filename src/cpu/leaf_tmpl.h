@@ -1,0 +1,151 @@
+/* Sorts keys that fit the cache, by way of 32-bit words. This file is a part of sort_tmpl.c.
+ *
+ * A word is a key's distance from the lowest, if that fits and says all there is to say. Otherwise
+ * it holds the leading bits of the distance and then the key's position, so that the order is
+ * stable, and keys whose leading bits agree are put in order afterwards. */
+#ifndef LKS_CPU_LEAF_TMPL_H
+#define LKS_CPU_LEAF_TMPL_H
+
+#include "cpu/marks.h"
+
+#define SORT_WORDS KERNEL_NAME(words, u32)
+words_kernel SORT_WORDS;
+
+enum { LONG_RUN = 12 }; /* of words that agree; shorter ones are sorted by insertion */
+
+struct leaf {
+    const elem *keys;
+    elem_bits flip;
+    int position_bits;
+};
+
+LKS_INLINE int bit_length(uint64_t x)
+{
+    return x ? 64 - lks_leading_zeros(x) : 0;
+}
+
+LKS_INLINE uint32_t position_mask(struct leaf leaf)
+{
+    return (1U << leaf.position_bits) - 1;
+}
+
+LKS_INLINE elem_bits rank_behind(struct leaf leaf, uint32_t word)
+{
+    return rank_of(leaf.keys[word & position_mask(leaf)], leaf.flip);
+}
+
+/* How many low bits of a distance up to `span` do not fit a word. */
+LKS_INLINE int lost_bits(struct leaf leaf, uint64_t span)
+{
+    return (int)lks_max(bit_length(span) + leaf.position_bits - 32, 0);
+}
+
+LKS_INLINE uint32_t word_of(struct leaf leaf, elem_bits distance, int lost, uint32_t position)
+{
+    return (uint32_t)(distance >> lost) << leaf.position_bits | position;
+}
+
+static void sort_run(struct leaf leaf, struct word_room room, int64_t n);
+
+/* Moves sorted[i] down to its place. Its first step is a toss-up, and so takes no branch. */
+LKS_INLINE void insert(struct leaf leaf, uint32_t *sorted, int64_t i)
+{
+    const uint32_t word = sorted[i], before = sorted[i - 1];
+    const elem_bits rank = rank_behind(leaf, word);
+    const uint32_t swap = (word ^ before) & -(uint32_t)(rank_behind(leaf, before) > rank);
+    sorted[i] = word ^ swap;
+    sorted[--i] = before ^ swap;
+    for (; i > 0 && rank_behind(leaf, sorted[i - 1]) > rank; i--) {
+        sorted[i] = sorted[i - 1];
+        sorted[i - 1] = word;
+    }
+}
+
+/* Orders each run of sorted words whose leading bits agree. */
+static void settle_runs(struct leaf leaf, const struct word_room *room, int64_t n)
+{
+    uint32_t *sorted = room->sorted;
+    const uint32_t mask = position_mask(leaf);
+    for (int64_t first = 0, next; first + 1 < n; first = next) {
+        uint8_t agrees[MARKS_PER_WORD];
+        for (int j = 0; j < MARKS_PER_WORD; j++)
+            agrees[j] = (sorted[first + j] ^ sorted[first + j + 1]) <= mask ? UINT8_MAX : 0;
+        next = lks_min(first + MARKS_PER_WORD, n - 1);
+        uint64_t marks = lks_marks_of(agrees, MARKS_PER_WORD);
+        marks &= UINT64_MAX >> (MARKS_PER_WORD - (next - first));
+        for (; marks; marks &= marks - 1) {
+            const int64_t i = first + lks_trailing_zeros(marks);
+            if (i + LONG_RUN >= n || (sorted[i] ^ sorted[i + LONG_RUN]) > mask) {
+                insert(leaf, sorted, i + 1);
+                continue;
+            }
+            for (next = i + LONG_RUN; next < n && (sorted[i] ^ sorted[next]) <= mask;)
+                next++;
+            sort_run(leaf, (struct word_room){room->words, room->spare, sorted + i, NULL},
+                     next - i);
+            break;
+        }
+    }
+}
+
+/* Sorts a run by its next 17 bits or more. So this recursion is at most three deep. */
+static void sort_run(struct leaf leaf, struct word_room room, int64_t n)
+{
+    elem_bits low = (elem_bits)UINT64_MAX, high = 0;
+    for (int64_t i = 0; i < n; i++) {
+        low = lower_rank(low, rank_behind(leaf, room.sorted[i]));
+        high = higher_rank(high, rank_behind(leaf, room.sorted[i]));
+    }
+    if (low == high)
+        return;
+    const int lost = lost_bits(leaf, high - low);
+    for (int64_t i = 0; i < n; i++)
+        room.words[i] = word_of(leaf, rank_behind(leaf, room.sorted[i]) - low, lost,
+                                room.sorted[i] & position_mask(leaf));
+    SORT_WORDS(&room, n, word_of(leaf, high - low, lost, position_mask(leaf)));
+    if (lost > 0)
+        settle_runs(leaf, &room, n);
+}
+
+/* It fails if a key's rank does not give back its bits. */
+LKS_INLINE bool sort_distances(const elem *keys, int64_t n, elem_bits flip, elem_bits low,
+                               uint32_t span, elem *out, const struct word_room *room)
+{
+    uint32_t *restrict words = room->words;
+    elem_bits changed = 0;
+    for (int64_t i = 0; i < n; i++) {
+        const elem_bits rank = rank_of(keys[i], flip);
+        words[i] = (uint32_t)(rank - low);
+        changed |= to_bits(key_of(rank, flip)) ^ to_bits(keys[i]);
+    }
+    if (changed)
+        return false;
+    SORT_WORDS(room, n, span);
+    const uint32_t *restrict sorted = room->sorted;
+    for (int64_t i = 0; i < n; i++)
+        out[i] = key_of((elem_bits)(low + sorted[i]), flip);
+    return true;
+}
+
+static uint32_t KERNEL(sort_leaf)(const void *keys, int64_t n, uint64_t flip, void *keys_out,
+                                  const struct word_room *room)
+{
+    const struct leaf leaf = {keys, (elem_bits)flip, bit_length((uint64_t)n - 1)};
+    const struct bounds bounds = KERNEL(sort_bounds)(keys, n, flip);
+    const elem_bits low = (elem_bits)bounds.low;
+    const uint64_t span = bounds.high - bounds.low;
+    if (keys_out && span <= UINT32_MAX &&
+        sort_distances(keys, n, leaf.flip, low, (uint32_t)span, keys_out, room))
+        return 0;
+
+    const int lost = sizeof(elem) > 2 ? lost_bits(leaf, span) : 0;
+    uint32_t *restrict words = room->words;
+    for (int i = 0; i < (int)n; i++)
+        words[i] = word_of(leaf, rank_of(leaf.keys[i], leaf.flip) - low, lost, (uint32_t)i);
+    SORT_WORDS(room, n, word_of(leaf, (elem_bits)span, lost, position_mask(leaf)));
+    if (lost > 0)
+        settle_runs(leaf, room, n);
+    return position_mask(leaf);
+}
+
+#endif

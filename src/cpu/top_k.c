@@ -1,0 +1,301 @@
+/* A top-k finds a cut that the k-th key is not beyond, harvests the keys up to it in their order,
+ * and sorts those. Of the keys that tie with the cut, it takes only as many as it needs.
+ *
+ * For a small k, one pass finds each block's leader, its first key in the order. The k best leaders
+ * give the cut, and only their blocks are read again, whatever the input. For a large k, the cut
+ * comes from a sample, and from a bisection if the sample misled. */
+#include "cpu/memory.h"
+#include "cpu/sorter.h"
+
+#include <math.h>
+
+enum {
+    GRAIN = 32 << 10,
+    SHORT_ROW = 128, /* is sorted whole */
+    BATCH = 4 << 10, /* keys of such rows at a time */
+    BLOCK_STEP = 32, /* blocks of whole vectors are the fastest */
+    DEVIATIONS = 3,  /* by which a sample may be off */
+};
+
+struct top_k_job {
+    const struct top_k_task *task;
+    const struct top_k_kernels *kernels;
+    struct sorter sorter;
+    int64_t block;    /* keys to a leader, or 0 to draw a sample */
+    int64_t summary;  /* how many leaders or samples there are; 0 to sort whole rows */
+    int64_t place;    /* of the cut among them */
+    int64_t capacity; /* of the harvest */
+    char *rooms;      /* one for each crew */
+    int64_t room_bytes;
+};
+
+/* A crew's work on one row. */
+struct row {
+    const struct top_k_job *job;
+    const char *keys;
+    uint64_t cut;
+    char *summary, *sorted_summary;
+    int64_t *blocks; /* the k that are read again */
+    struct pairs harvest;
+    struct standing *standings; /* of each part; then where its keys go, and its ties to take */
+};
+
+static int64_t carve(int64_t *used, int64_t count, int64_t width)
+{
+    const int64_t offset = *used;
+    *used += lks_whole_lines(count * width);
+    return offset;
+}
+
+/* Returns the size of a room, and with `row` points that into one. */
+static int64_t lay_out(const struct top_k_job *job, char *room, struct row *row)
+{
+    const struct widths widths = job->sorter.widths;
+    int64_t used = 0;
+    const int64_t summary = carve(&used, job->summary, widths.key);
+    const int64_t sorted = carve(&used, job->summary, widths.key);
+    const int64_t blocks = carve(&used, job->block ? job->task->k : 0, sizeof(int64_t));
+    const int64_t keys = carve(&used, job->capacity, widths.key);
+    const int64_t positions = carve(&used, job->capacity, widths.value);
+    const int64_t standings =
+        carve(&used, job->sorter.across ? 1 : job->sorter.parts, sizeof(struct standing));
+    if (row)
+        *row = (struct row){
+            .job = job,
+            .summary = room + summary,
+            .sorted_summary = room + sorted,
+            .blocks = (int64_t *)(room + blocks),
+            .harvest = {room + keys, widths.value ? room + positions : NULL},
+            .standings = (struct standing *)(room + standings),
+        };
+    return used;
+}
+
+static int parts_for(struct crew crew, int64_t keys)
+{
+    return (int)lks_max(lks_min(crew.parts, keys / GRAIN), 1);
+}
+
+static void find_leaders(void *data, int part, int parts)
+{
+    const struct row *row = data;
+    const struct top_k_job *job = row->job;
+    const struct range blocks = lks_share(job->summary, part, parts);
+    const int64_t first = blocks.begin * job->block, width = job->sorter.widths.key;
+    job->kernels->leaders(row->keys + first * width,
+                          lks_min(blocks.end * job->block, job->task->length) - first, job->block,
+                          job->sorter.flip, row->summary + blocks.begin * width);
+}
+
+static void find_cut(struct row *row, struct crew crew)
+{
+    const struct top_k_job *job = row->job;
+    const struct sorter *sorter = &job->sorter;
+    const int64_t length = job->task->length;
+    if (job->block)
+        lks_team_run(&sorter->cpu->team, parts_for(crew, length), find_leaders, row);
+    else
+        lks_sample(row->keys, length, sorter->widths.key, job->summary, row->summary);
+    lks_sort_rows(sorter, crew, lks_pairs(row->summary, NULL), lks_pairs(row->sorted_summary, NULL),
+                  1, job->summary);
+    const char *key = row->sorted_summary + job->place * sorter->widths.key;
+    row->cut = sorter->kernels->bounds(key, 1, sorter->flip).low;
+    if (!job->block)
+        return;
+    const struct standing standing =
+        job->kernels->stand(row->sorted_summary, job->task->k, sorter->flip, row->cut);
+    struct harvest best = {
+        .flip = sorter->flip,
+        .cut = row->cut,
+        .ties = standing.ties,
+        .position_width = sizeof(int64_t),
+        .keys = row->sorted_summary,
+        .positions = row->blocks,
+    };
+    job->kernels->harvest(row->summary, 0, job->summary, &best);
+}
+
+/* A part reads its share of the chosen blocks, or else one stretch of the row. */
+static struct range stretches_of(const struct row *row, int part, int parts)
+{
+    return row->job->block ? lks_share(row->job->task->k, part, parts)
+                           : (struct range){part, part + 1};
+}
+
+static struct range stretch_at(const struct row *row, int64_t i, int parts)
+{
+    const int64_t block = row->job->block, length = row->job->task->length;
+    if (!block)
+        return lks_share(length, i, parts);
+    return (struct range){row->blocks[i] * block, lks_min((row->blocks[i] + 1) * block, length)};
+}
+
+static void stand_part(void *data, int part, int parts)
+{
+    const struct row *row = data;
+    const struct top_k_job *job = row->job;
+    const int64_t width = job->sorter.widths.key;
+    const struct range stretches = stretches_of(row, part, parts);
+    struct standing all = {0};
+    for (int64_t i = stretches.begin; i < stretches.end; i++) {
+        if (i + 2 < stretches.end)
+            lks_prefetch(row->keys, row->blocks[i + 2] * job->block * width,
+                         lks_min(job->block * width, PREFETCH_BYTES));
+        const struct range keys = stretch_at(row, i, parts);
+        const struct standing some = job->kernels->stand(
+            row->keys + keys.begin * width, keys.end - keys.begin, job->sorter.flip, row->cut);
+        all.before += some.before;
+        all.ties += some.ties;
+    }
+    row->standings[part] = all;
+}
+
+/* Counts, and moves the cut until enough keys are up to it and not too many before it. The k-th
+ * key's own rank always does. */
+static struct standing settle_cut(struct row *row, int parts)
+{
+    const struct top_k_job *job = row->job;
+    struct bounds open = {0, UINT64_MAX >> (64 - 8 * job->sorter.widths.key)};
+    for (;; row->cut = open.low + (open.high - open.low) / 2) {
+        lks_team_run(&job->sorter.cpu->team, parts, stand_part, row);
+        struct standing all = {0};
+        for (int part = 0; part < parts; part++) {
+            all.before += row->standings[part].before;
+            all.ties += row->standings[part].ties;
+        }
+        if (all.before + all.ties < job->task->k)
+            open.low = row->cut + 1;
+        else if (all.before > job->capacity)
+            open.high = row->cut - 1;
+        else
+            return all;
+    }
+}
+
+static void harvest_part(void *data, int part, int parts)
+{
+    const struct row *row = data;
+    const struct top_k_job *job = row->job;
+    struct harvest harvest = {
+        .flip = job->sorter.flip,
+        .cut = row->cut,
+        .ties = row->standings[part].ties,
+        .count = row->standings[part].before,
+        .position_width = job->sorter.widths.value,
+        .keys = row->harvest.keys,
+        .positions = row->harvest.values,
+    };
+    const struct range stretches = stretches_of(row, part, parts);
+    for (int64_t i = stretches.begin; i < stretches.end; i++) {
+        const struct range keys = stretch_at(row, i, parts);
+        job->kernels->harvest(row->keys, keys.begin, keys.end, &harvest);
+    }
+}
+
+/* Leaves k keys or more in the harvest, sorted. */
+static void select_from(struct row *row, struct crew crew)
+{
+    const struct top_k_job *job = row->job;
+    const int64_t k = job->task->k;
+    find_cut(row, crew);
+    const int parts = parts_for(crew, job->block ? k * job->block : job->task->length);
+    int64_t ties = lks_max(k - settle_cut(row, parts).before, 0), count = 0;
+    for (int part = 0; part < parts; part++) {
+        const struct standing found = row->standings[part];
+        const int64_t taken = lks_min(found.ties, ties);
+        row->standings[part] = (struct standing){count, taken};
+        count += found.before + taken;
+        ties -= taken;
+    }
+    lks_team_run(&job->sorter.cpu->team, parts, harvest_part, row);
+    lks_sort_rows(&job->sorter, crew, row->harvest, row->harvest, 1, count);
+}
+
+static void top_k_rows(const void *data, struct crew crew, struct range rows)
+{
+    const struct top_k_job *job = data;
+    const struct top_k_task *task = job->task;
+    const struct sorter *sorter = &job->sorter;
+    const struct pairs out = lks_pairs(task->out, task->indices);
+    const int64_t batch = job->summary ? 1 : job->capacity / task->length;
+    struct row row;
+    lay_out(job, job->rooms + crew.first * job->room_bytes, &row);
+    for (int64_t first = rows.begin; first < rows.end; first += batch) {
+        const int64_t count = lks_min(batch, rows.end - first);
+        row.keys = (const char *)task->in + first * task->length * sorter->widths.key;
+        if (job->summary)
+            select_from(&row, crew);
+        else
+            lks_sort_rows(sorter, crew, lks_pairs(row.keys, NULL), row.harvest, count,
+                          task->length);
+        for (int64_t i = 0; i < count; i++)
+            lks_copy_pairs(&sorter->cpu->team, crew.parts, sorter->widths,
+                           lks_pairs_from(row.harvest, sorter->widths, i * task->length),
+                           lks_pairs_from(out, sorter->widths, (first + i) * task->k), task->k);
+    }
+}
+
+/* Sorting the leaders and reading k blocks again should cost about the same. */
+static bool plan_leaders(struct top_k_job *job)
+{
+    const int64_t length = job->task->length, k = job->task->k;
+    const int64_t block = BLOCK_STEP * (1 + (int64_t)sqrt((double)length / (double)k) / 16);
+    if (length / block < 2 * k)
+        return false;
+    job->block = block;
+    job->summary = lks_divide_up(length, block);
+    job->place = k - 1;
+    job->capacity = k * block;
+    return true;
+}
+
+static bool plan_sample(struct top_k_job *job)
+{
+    const double length = (double)job->task->length, share = (double)job->task->k / length;
+    const double samples = floor(cbrt(length * length));
+    const double margin = DEVIATIONS * sqrt(samples * share) + 1;
+    const double place = samples * share + margin;
+    if (place > samples * 3 / 4)
+        return false;
+    job->summary = (int64_t)samples;
+    job->place = (int64_t)place;
+    job->capacity = lks_min((int64_t)((place + 3 * margin) / samples * length), job->task->length);
+    return true;
+}
+
+lks_status lks_cpu_top_k(struct engine *engine, const struct top_k_task *task)
+{
+    if (task->k == task->length)
+        return lks_cpu_sort(engine, &(struct sort_task){
+                                        .key_type = task->type,
+                                        .descending = task->descending,
+                                        .value_width = task->index_width,
+                                        .rows = task->rows,
+                                        .length = task->length,
+                                        .keys = task->in,
+                                        .keys_out = task->out,
+                                        .values_out = task->indices,
+                                    });
+    struct cpu_engine *cpu = lks_cpu_of(engine);
+    struct top_k_job job = {
+        .task = task,
+        .kernels = cpu->kernels->top_k[lks_kernel_type(LKS_SUM, task->type)],
+        .sorter = lks_sorter(cpu, task->type, task->descending, task->index_width),
+    };
+    const bool selects = task->length > SHORT_ROW && (plan_leaders(&job) || plan_sample(&job));
+    if (!selects)
+        job.capacity = lks_min(lks_divide_up(BATCH, task->length), task->rows) * task->length;
+
+    lks_sorter_share(&job.sorter, task->rows, task->length, task->rows);
+    LKS_TRY(lks_sorter_take(&job.sorter,
+                            selects ? lks_max(job.summary, job.capacity) : task->length, false));
+    job.sorter.far = job.sorter.far && (!selects || job.capacity > LEAF);
+    job.room_bytes = lay_out(&job, NULL, NULL);
+    void *rooms = NULL;
+    LKS_TRY(lks_scratch_take(&cpu->scratch,
+                             (size_t)(job.room_bytes * (job.sorter.across ? job.sorter.parts : 1)),
+                             &rooms));
+    job.rooms = rooms;
+    lks_sorter_run(&job.sorter, task->rows, task->length, top_k_rows, &job);
+    return LKS_OK;
+}
