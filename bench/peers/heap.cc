@@ -1,10 +1,11 @@
 // Top-k by the standard library's heap of the best keys so far, as in std::partial_sort_copy.
 #include "packed.h"
 
+// It would take long on a large k, and on rising keys, each of which enters the heap.
 static bool run(const problem *p)
 {
     const int64_t k = p->row->detail;
-    if (p->row->kind != TOP_K || k > 1024)
+    if (p->row->kind != TOP_K || k > 1024 || p->row->form == SORTED)
         return false;
     const Packing packing(p);
     const auto keep = [=](int64_t start, int64_t first, int64_t last, uint64_t *heap) {
