@@ -70,6 +70,8 @@ lks_status lks_cuda_select(struct engine *, const struct select_task *);
 lks_status lks_cuda_gather(struct engine *, const struct gather_task *);
 lks_status lks_cuda_histogram(struct engine *, const struct histogram_task *);
 lks_status lks_cuda_split(struct engine *, const struct split_task *);
+lks_status lks_cuda_sort(struct engine *, const struct sort_task *);
+lks_status lks_cuda_top_k(struct engine *, const struct top_k_task *);
 lks_status lks_cuda_matmul(struct engine *, const struct matmul_task *);
 lks_status lks_cuda_digest(struct engine *, const struct digest_task *);
 

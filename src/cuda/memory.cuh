@@ -3,6 +3,8 @@
 
 #include "core/common.h"
 
+#include <type_traits>
+
 namespace lks
 {
 
@@ -24,6 +26,20 @@ __device__ To same_bits(const From &from)
     To to;
     memcpy(&to, &from, sizeof to);
     return to;
+}
+
+// The same word or global address, but the compiler cannot tell. So it computes afresh what follows from it, where
+// keeping earlier results would take more registers than there are.
+template <class Word>
+__device__ Word afresh(Word word)
+{
+    if constexpr (sizeof word == 4)
+        asm volatile("" : "+r"(word));
+    else
+        asm volatile("" : "+l"(word));
+    if constexpr (std::is_pointer_v<Word>)
+        __builtin_assume(__isGlobal(word));
+    return word;
 }
 
 // For data that the kernel does not write.

@@ -39,24 +39,6 @@ __device__ inline Window run_of(int64_t first, int count)
     return {{first, count, lane_id(), kLanes}, 0, 0};
 }
 
-template <class W, class F>
-__device__ void with_narrower(int width, F f)
-{
-    if (width == 1)
-        f(uint8_t());
-    else if (width == 2)
-        f(uint16_t());
-    else if (width == 4 || sizeof(W) == 4)
-        f(uint32_t());
-    else
-        f(W());
-}
-
-__device__ inline void store_bits(void *to, int width, uint64_t bits)
-{
-    with_narrower<uint64_t>(width, [&](auto raw) { *static_cast<decltype(raw) *>(to) = bits; });
-}
-
 // Calls f(rows, word, element) on groups of rows of a contiguous run, with this lane's first word
 // and element in the group. The others lie at constant distances.
 template <class W, class E, class F>

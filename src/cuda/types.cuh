@@ -57,6 +57,25 @@ lks_status with_word(int width, F f)
     }
 }
 
+// On the GPU, for a width up to that of W.
+template <class W, class F>
+__device__ void with_narrower(int width, F f)
+{
+    if (width == 1)
+        f(uint8_t());
+    else if (width == 2)
+        f(uint16_t());
+    else if (width == 4 || sizeof(W) == 4)
+        f(uint32_t());
+    else
+        f(W());
+}
+
+__device__ inline void store_bits(void *to, int width, uint64_t bits)
+{
+    with_narrower<uint64_t>(width, [&](auto raw) { *static_cast<decltype(raw) *>(to) = bits; });
+}
+
 template <class F>
 lks_status with_flag(bool flag, F f)
 {

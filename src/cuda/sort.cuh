@@ -1,0 +1,15 @@
+// The two ways to sort rows, as top-k uses them too.
+#pragma once
+
+#include "cuda/launch.cuh"
+
+namespace lks
+{
+
+// Whether a block can hold a row.
+bool is_short_row(const gpu &gpu, lks_type key_type, int64_t length);
+
+// Writes the first k entries of each short row, so the outputs have rows of k. It takes no scratch.
+lks_status sort_short_rows(const Queue &queue, const sort_task &task, int64_t k);
+
+} // namespace lks
