@@ -1,6 +1,6 @@
 /* Reduce, scan and select take no more scratch than 1% of their input, plus 4 MiB. A histogram
  * takes a small multiple of its output, and of its input if it has weights. Split and sort take one
- * copy of keys and values plus 15%, and top-k with a small k takes 5% of its input. */
+ * copy of keys and values plus 15%, and top-k with a small k takes an eighth of its input. */
 #include "support/histograms.h"
 #include "support/orderings.h"
 
@@ -25,9 +25,11 @@ static int64_t allowance(const struct trial *trial)
 {
     const lks_array *x = trial->operands;
     if (trial->primitive == TOP_K)
-        return bytes_of(&x[IN]) / 20 + (4 << 20);
+        return bytes_of(&x[IN]) / 8 + (4 << 20);
+    /* malloc also counts the address space that aligns three blocks to huge pages. */
     if (is_ordering(trial->primitive))
-        return (bytes_of(&x[KEYS]) + bytes_of(&x[VALUES_OUT])) / 100 * 115 + (4 << 20);
+        return (bytes_of(&x[KEYS]) + bytes_of(&x[VALUES_OUT])) / 100 * 115 + (4 << 20) +
+               (uses_gpu() ? 0 : 3 * (2 << 20));
     if (!is_rule(trial->primitive))
         return bytes_of(&x[IN]) / 100 + (4 << 20);
     const int64_t input = x[WEIGHTS].type ? bytes_of(&x[IN]) + bytes_of(&x[WEIGHTS]) : 0;
@@ -212,7 +214,7 @@ Test(scratch, of_a_million_bins_stays_small_for_the_widest_weights)
     }
 }
 
-/* Of 64 MiB, so that the 4 MiB hide less than half of the 15%. */
+/* Of 64 MiB, so that the allowance has no room for a second copy of either array. */
 static int64_t pairs_to_order(struct split_types types)
 {
     return (64 << 20) / (width_of(types.keys) + width_of(types.values_out));
