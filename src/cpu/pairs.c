@@ -1,13 +1,24 @@
 #include "cpu/pairs.h"
 
 #include "core/digest.h"
+#include "core/error.h"
 
 enum { COPY_GRAIN = 32 << 10 };
 
+lks_status lks_take_array(struct scratch_pool *pool, int64_t bytes, char **array)
+{
+    void *memory = NULL;
+    if (bytes > 0)
+        LKS_TRY(lks_scratch_take(pool, (size_t)bytes, &memory));
+    *array = memory;
+    return LKS_OK;
+}
+
 void lks_put_positions(void *positions, int width, int64_t first, int64_t n)
 {
-    for (int64_t i = 0; i < n; i++)
-        lks_put_position(positions, width, i, first + i);
+    uint32_t narrow = (uint32_t)first;
+    for (int64_t i = 0; i < n; i++, narrow++)
+        lks_put_position(positions, width, i, width == sizeof narrow ? narrow : first + i);
 }
 
 struct copy_job {

@@ -2,6 +2,7 @@
 #ifndef LKS_CPU_PAIRS_H
 #define LKS_CPU_PAIRS_H
 
+#include "cpu/scratch.h"
 #include "cpu/team.h"
 
 struct widths {
@@ -33,6 +34,15 @@ LKS_INLINE void lks_put_position(void *positions, int width, int64_t i, int64_t 
     else if (width == sizeof(int64_t))
         ((int64_t *)positions)[i] = position;
 }
+
+/* The scratch that the parts may take beyond one copy, for pairs of `bytes` in all. */
+LKS_INLINE int64_t lks_allowed_rooms(int64_t bytes)
+{
+    return (3 << 20) + bytes / 8;
+}
+
+/* An array of no bytes is NULL. */
+lks_status lks_take_array(struct scratch_pool *pool, int64_t bytes, char **array);
 
 /* Writes the n positions from `first` on. */
 void lks_put_positions(void *positions, int width, int64_t first, int64_t n);

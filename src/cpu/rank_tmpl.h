@@ -7,8 +7,7 @@
 
 LKS_INLINE elem_bits rank_of(elem key, elem_bits flip)
 {
-    const elem_bits rising = sort_rank(key, false);
-    return is_nan(key) ? rising : (elem_bits)(rising ^ flip);
+    return (elem_bits)((sort_rank(key, false) ^ flip) | -(elem_bits)is_nan(key));
 }
 
 /* A key of this rank. Only zeros and NaNs share theirs. */

@@ -3,7 +3,7 @@
  * its keys and values, a block at a time.
  *
  * Writing to many buckets at once defeats the cache and the prefetchers. So a large move gathers
- * each bucket's elements in a buffer that mirrors an aligned window of the output, and writes that
+ * each bucket's elements in a buffer that mirrors an aligned window of the output, and streams that
  * out when it is full. */
 #include "cpu/scatter.h"
 
@@ -11,13 +11,14 @@
 
 enum {
     BLOCK = DIGITS_AT_ONCE,
+    AHEAD = 2 * BLOCK, /* elements that are prefetched */
     STEP = 8, /* elements between prefetches */
+    FEW_BUCKETS = 8,
     SMALLEST_BUFFER = 128,
     LARGEST_BUFFER = 1024,
     ALL_BUFFERS = 512 << 10, /* should stay in the second-level cache */
     MOST_BUFFERS = 2 << 20,
     BUFFERED_BYTES = 2 << 20, /* of output */
-    STREAMED_BYTES = 8 << 20,
 };
 
 /* One array on its way to the buckets. */
@@ -29,7 +30,6 @@ struct outlet {
     int64_t *windows;      /* per bucket, the offset in `out` that its buffer mirrors */
     char *buffers;
     int64_t buffer_bytes; /* a power of two, to which the buffers are aligned; 0 for none */
-    bool stream;
 };
 
 static int64_t table_bytes(int64_t buckets, int arrays, bool buffered)
@@ -56,7 +56,7 @@ int64_t lks_scatter_room(int64_t buckets, struct widths widths, int64_t n)
 {
     const int arrays = 1 + (widths.value > 0);
     return room_with(buckets, arrays,
-                     buffer_for(buckets, arrays, n * (widths.key + widths.value) / 6));
+                     buffer_for(buckets, arrays, n * (widths.key + widths.value) / 8));
 }
 
 static int64_t *starts_of(const struct scatter *scatter, int part)
@@ -64,58 +64,107 @@ static int64_t *starts_of(const struct scatter *scatter, int part)
     return (int64_t *)(scatter->rooms + part * scatter->stride);
 }
 
-static const char *find_digits(const struct scatter *scatter, int64_t first, int64_t n,
-                               uint16_t *digits)
+/* The digits of some keys. Updates of one counter or cursor wait for each other, so the keys of a
+ * common digit are set apart, and handled together. */
+struct block {
+    int64_t n, others; /* how many keys there are, and how many lack the common digit */
+    uint16_t common;
+    const uint16_t *digits;                  /* of those others */
+    uint64_t marks[BLOCK / MARKS_PER_WORD]; /* likewise, unless they are all or none */
+    _Alignas(CACHE_LINE) uint16_t all_digits[BLOCK], other_digits[BLOCK];
+};
+
+/* A digit that two of a few keys share, or -1. */
+static int guess_common(const uint16_t *digits, int64_t n)
+{
+    enum { PROBES = 6 };
+    int guess = -1;
+    UNROLL
+    for (int i = 1; i < PROBES; i++) {
+        UNROLL
+        for (int j = 0; j < i; j++)
+            guess = digits[i * n / PROBES] == digits[j * n / PROBES] ? digits[j * n / PROBES] : guess;
+    }
+    return guess;
+}
+
+static const char *read_block(const struct scatter *scatter, int64_t first, int64_t end,
+                              struct block *block)
 {
     const char *keys = scatter->from.keys + first * scatter->widths.key;
-    scatter->digits(scatter->rule, keys, n, digits);
+    const int64_t n = block->n = block->others = lks_min(BLOCK, end - first);
+    const uint16_t *digits = block->digits = block->all_digits;
+    scatter->digits(scatter->rule, keys, n, block->all_digits);
+    const int common = scatter->buckets <= 2 ? 0 : guess_common(digits, n);
+    if (common < 0)
+        return keys;
+
+    const struct select_kernels *select = scatter->kernels->select[sizeof *digits];
+    for (int64_t i = 0; common != 0 && i < n; i++)
+        block->other_digits[i] = (uint16_t)(digits[i] ^ common);
+    const int64_t others = select->mark(common ? block->other_digits : digits, n, false, block->marks);
+    if (scatter->buckets > 2 && others > n - n / 3)
+        return keys;
+    block->common = (uint16_t)common;
+    block->others = others;
+    if (scatter->buckets > 2 && others > 0) {
+        select->keep(block->marks, n, digits, 0, block->other_digits);
+        block->digits = block->other_digits;
+    }
     return keys;
 }
 
-/* Sorted or constant keys would otherwise wait for one counter. */
-static bool all_alike(const uint16_t *digits, int64_t n)
+static void count_digits(const uint16_t *digits, int64_t n, int64_t *counts, const char *keys,
+                         int64_t width)
 {
-    return digits[0] == digits[n - 1] &&
-           memcmp(digits, digits + 1, (size_t)(n - 1) * sizeof *digits) == 0;
+    int64_t i = 0;
+    for (; i + STEP <= n; i += STEP) {
+        lks_prefetch(keys, (AHEAD + i) * width, 1);
+        UNROLL
+        for (int j = 0; j < STEP; j++)
+            counts[digits[i + j]]++;
+    }
+    for (; i < n; i++)
+        counts[digits[i]]++;
 }
 
-static int64_t mark_ones(const struct scatter *scatter, const uint16_t *digits, int64_t n,
-                         uint64_t *marks)
+/* Few counters are each hit too often, so every one gets copies. */
+static void count_few_digits(const uint16_t *digits, int64_t n, int64_t *counts, int64_t buckets)
 {
-    return scatter->kernels->select[sizeof *digits]->mark(digits, n, false, marks);
+    uint32_t copies[FEW_BUCKETS][STEP] = {{0}};
+    int64_t i = 0;
+    for (; i + STEP <= n; i += STEP) {
+        UNROLL
+        for (int j = 0; j < STEP; j++)
+            copies[digits[i + j]][j]++;
+    }
+    for (; i < n; i++)
+        counts[digits[i]]++;
+    for (int64_t bucket = 0; bucket < buckets; bucket++)
+        for (int j = 0; j < STEP; j++)
+            counts[bucket] += copies[bucket][j];
 }
 
 static void count_part(void *data, int part, int parts)
 {
     const struct scatter *scatter = data;
     const struct range share = lks_share(scatter->n, part, parts);
-    const int64_t width = scatter->widths.key, ahead = 2 * BLOCK * width;
-    int64_t *counts =
-        memset(starts_of(scatter, part), 0, (size_t)scatter->buckets * sizeof *counts);
+    const int64_t width = scatter->widths.key;
+    int64_t *counts = starts_of(scatter, part);
+    memset(counts, 0, (size_t)scatter->buckets * sizeof *counts);
     for (int64_t first = share.begin; first < share.end; first += BLOCK) {
-        const int64_t n = lks_min(BLOCK, share.end - first);
-        _Alignas(CACHE_LINE) uint16_t digits[BLOCK];
-        const char *keys = find_digits(scatter, first, n, digits);
-        if (all_alike(digits, n)) {
-            lks_prefetch(keys, ahead, n * width);
-            counts[digits[0]] += n;
-        } else if (scatter->buckets == 2) {
-            lks_prefetch(keys, ahead, n * width);
-            uint64_t marks[BLOCK / MARKS_PER_WORD];
-            const int64_t ones = mark_ones(scatter, digits, n, marks);
-            counts[0] += n - ones;
-            counts[1] += ones;
-        } else {
-            int64_t i = 0;
-            for (; i + STEP <= n; i += STEP) {
-                lks_prefetch(keys, ahead + i * width, 1);
-                UNROLL
-                for (int j = 0; j < STEP; j++)
-                    counts[digits[i + j]]++;
-            }
-            for (; i < n; i++)
-                counts[digits[i]]++;
-        }
+        struct block block;
+        const char *keys = read_block(scatter, first, share.end, &block);
+        if (block.others < block.n || scatter->buckets <= FEW_BUCKETS)
+            lks_prefetch(keys, AHEAD * width, block.n * width);
+        if (block.others < block.n)
+            counts[block.common] += block.n - block.others;
+        if (scatter->buckets == 2)
+            counts[1] += block.others;
+        else if (scatter->buckets <= FEW_BUCKETS)
+            count_few_digits(block.digits, block.others, counts, scatter->buckets);
+        else
+            count_digits(block.digits, block.others, counts, keys, width);
     }
 }
 
@@ -155,7 +204,7 @@ LKS_INLINE char *flush(const struct outlet *outlet, int64_t bucket, int64_t fill
     const int64_t window = outlet->windows[bucket];
     const int64_t skipped = lks_max(outlet->starts[bucket] * outlet->width - window, 0);
     outlet->windows[bucket] += outlet->buffer_bytes;
-    if (outlet->stream && filled - skipped == outlet->buffer_bytes) {
+    if (filled - skipped == outlet->buffer_bytes) {
         char *to = outlet->out + window;
         for (int64_t i = 0; i < filled; i += SMALLEST_BUFFER)
             lks_stream(to + i, buffer + i, SMALLEST_BUFFER);
@@ -217,7 +266,7 @@ LKS_INLINE void deal_as(const struct outlet *outlet, const uint16_t *digits, con
     const uintptr_t within = (uintptr_t)outlet->buffer_bytes - 1;
     int64_t i = 0;
     for (; i + STEP <= n; i += STEP) {
-        lks_prefetch(in, (2 * BLOCK + i) * width, 1);
+        lks_prefetch(in, (AHEAD + i) * width, 1);
         UNROLL
         for (int j = 0; j < STEP; j++)
             put(outlet, cursors, within, digits[i + j], in + (i + j) * width, width, buffered);
@@ -246,31 +295,31 @@ static void deal(const struct outlet *outlet, const uint16_t *digits, const char
     }
 }
 
-/* Two buckets are two selections, which vectors make. */
-static void deal_in_two(const struct scatter *scatter, const struct outlet *outlet,
-                        const uint16_t *digits, const char *in, int64_t n)
-{
-    uint64_t marks[BLOCK / MARKS_PER_WORD];
-    _Alignas(CACHE_LINE) char kept[BLOCK * sizeof(uint64_t)];
-    const struct select_kernels *select = scatter->kernels->select[outlet->width];
-    mark_ones(scatter, digits, n, marks);
-    append(outlet, 1, kept, select->keep(marks, n, in, 0, kept));
-    for (int64_t i = 0; i < n; i += MARKS_PER_WORD)
-        marks[i / MARKS_PER_WORD] ^= UINT64_MAX >> lks_max(i + MARKS_PER_WORD - n, 0);
-    append(outlet, 0, kept, select->keep(marks, n, in, 0, kept));
-}
-
 static void move_block(const struct scatter *scatter, const struct outlet *outlet,
-                       const uint16_t *digits, const char *in, int64_t n)
+                       const struct block *block, const char *in)
 {
-    if (all_alike(digits, n)) {
-        lks_prefetch(in, 2 * BLOCK * outlet->width, n * outlet->width);
-        append(outlet, digits[0], in, n);
-    } else if (scatter->buckets == 2) {
-        deal_in_two(scatter, outlet, digits, in, n);
-    } else {
-        deal(outlet, digits, in, n);
+    const int64_t n = block->n;
+    _Alignas(CACHE_LINE) char kept[BLOCK * sizeof(uint64_t)];
+    if (block->others < n)
+        lks_prefetch(in, AHEAD * outlet->width, n * outlet->width);
+    if (block->others == 0) {
+        append(outlet, block->common, in, n);
+        return;
     }
+    if (block->others < n) {
+        const struct select_kernels *select = scatter->kernels->select[outlet->width];
+        uint64_t common[BLOCK / MARKS_PER_WORD];
+        for (int64_t i = 0; i < n; i += MARKS_PER_WORD)
+            common[i / MARKS_PER_WORD] =
+                block->marks[i / MARKS_PER_WORD] ^ UINT64_MAX >> lks_max(i + MARKS_PER_WORD - n, 0);
+        append(outlet, block->common, kept, select->keep(common, n, in, 0, kept));
+        select->keep(block->marks, n, in, 0, kept);
+        in = kept;
+    }
+    if (scatter->buckets == 2)
+        append(outlet, 1, in, block->others);
+    else
+        deal(outlet, block->digits, in, block->others);
 }
 
 /* Lays out a part's room for the keys, then the values. An outlet that is not needed has no `out`.
@@ -302,7 +351,6 @@ static void plan_outlets(const struct scatter *scatter, int part, struct outlet 
             .windows = table + buckets,
             .buffers = buffers,
             .buffer_bytes = buffer_bytes,
-            .stream = bytes >= STREAMED_BYTES,
         };
         open_outlet(&outlets[i]);
         table += buffer_bytes ? 2 * buckets : buckets;
@@ -317,20 +365,19 @@ static void move_part(void *data, int part, int parts)
     struct outlet outlets[2];
     plan_outlets(scatter, part, outlets);
     for (int64_t first = share.begin; first < share.end; first += BLOCK) {
-        const int64_t n = lks_min(BLOCK, share.end - first);
-        _Alignas(CACHE_LINE) uint16_t digits[BLOCK];
-        _Alignas(CACHE_LINE) char positions[BLOCK * sizeof(int64_t)];
-        const char *keys = find_digits(scatter, first, n, digits);
+        struct block block;
+        const char *keys = read_block(scatter, first, share.end, &block);
         if (outlets[0].out)
-            move_block(scatter, &outlets[0], digits, keys, n);
+            move_block(scatter, &outlets[0], &block, keys);
         else
-            lks_prefetch(keys, 2 * BLOCK * scatter->widths.key, n * scatter->widths.key);
+            lks_prefetch(keys, AHEAD * scatter->widths.key, block.n * scatter->widths.key);
         if (!outlets[1].out)
             continue;
+        _Alignas(CACHE_LINE) char positions[BLOCK * sizeof(int64_t)];
         const char *values = lks_pairs_from(scatter->from, scatter->widths, first).values;
         if (!values)
-            lks_put_positions(positions, scatter->widths.value, first, n);
-        move_block(scatter, &outlets[1], digits, values ? values : positions, n);
+            lks_put_positions(positions, scatter->widths.value, first, block.n);
+        move_block(scatter, &outlets[1], &block, values ? values : positions);
     }
     close_outlet(&outlets[0]);
     close_outlet(&outlets[1]);

@@ -58,7 +58,7 @@ struct word_room {
 /* Sorts words[0..n), of which none is above `high`, into `sorted`. Words and spare are lost. */
 typedef void words_kernel(const struct word_room *room, int64_t n, uint32_t high);
 
-enum { SHORT_BATCH = 512, MOST_SHORT = 32 };
+enum { SHORT_BATCH = 512, MOST_SHORT = 22 };
 
 struct sort_kernels {
     struct bounds (*bounds)(const void *keys, int64_t n, uint64_t flip);

@@ -49,13 +49,19 @@ static void KERNEL(sort_digits)(const void *rule, const void *data, int64_t n,
             digits[i] = (uint16_t)((fraction_of(keys[i], &map) >> 16) * map.scale >> SCALE_BITS);
         return;
     }
-    /* The look-ups have a loop of their own, so that the other two can use vectors. */
-    uint32_t fractions[DIGITS_AT_ONCE], cells[DIGITS_AT_ONCE];
-    for (int64_t i = 0; i < n; i++)
+    /* The look-ups have a loop of their own, so that the other two can use vectors. The empty
+     * statement keeps it scalar, which is faster than a gather. */
+    _Alignas(CACHE_LINE) uint32_t fractions[DIGITS_AT_ONCE], cells[DIGITS_AT_ONCE];
+    for (int64_t i = 0; i < n; i++) {
         fractions[i] = fraction_of(keys[i], &map);
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < n; i++)
-        cells[i] = map.curve[fractions[i] >> (32 - CELL_BITS)];
+        cells[i] = fractions[i] >> (32 - CELL_BITS);
+    }
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < n; i++) {
+        uint32_t cell = map.curve[cells[i]];
+        __asm__("" : "+r"(cell));
+        cells[i] = cell;
+    }
     for (int64_t i = 0; i < n; i++) {
         const uint32_t rise = cells[i] & UINT16_MAX, along = fractions[i] << CELL_BITS >> 16;
         const uint32_t digit = (cells[i] - rise + rise * along) >> (16 + map.curve_shift);
@@ -108,5 +114,5 @@ const struct sort_kernels KERNEL(sort) = {
     .digits = KERNEL(sort_digits),
     .leaf = KERNEL(sort_leaf),
     .short_rows = KERNEL(sort_short_rows),
-    .short_length = LANES >= 16 ? MOST_SHORT : 8 + 2 * LANES,
+    .short_length = LANES >= 16 ? MOST_SHORT : 8 + LANES,
 };

@@ -15,10 +15,9 @@ enum {
     SAMPLED_LEVELS = 2,
     EVEN_LEVELS = 10,
     EVEN_BUCKETS = 256,
-    FEWEST_BUCKETS = 8,
+    FEWEST_BUCKETS = 32,
     WORTH_A_LOOK = 256, /* keys, to see whether they are in order already */
     FAR_BYTES = 2 << 20,
-    FREE_SCRATCH = 3 << 20, /* for the parts, beyond 1/8 of the pairs */
 };
 
 /* What a part's room ends with, if rows are split. It starts with work_bytes for the job in hand.
@@ -58,11 +57,9 @@ static int64_t words_bytes(int64_t n)
     return lks_whole_lines((n + WORD_SLACK) * (int64_t)sizeof(uint32_t));
 }
 
-/* Smaller leaves leave more of a word to the key, which matters if it also holds a position. */
-static int64_t buckets_for(struct widths widths, int64_t n)
+static int64_t buckets_for(int64_t n)
 {
-    const int64_t leaf = widths.value > 0 || widths.key > 4 ? LEAF / 4 : LEAF / 2;
-    return lks_min(lks_max(n / leaf, FEWEST_BUCKETS), MOST_BUCKETS);
+    return lks_min(lks_max(n / (LEAF / 2), FEWEST_BUCKETS), MOST_BUCKETS);
 }
 
 static void permute_pairs(const struct sorter *sorter, const uint32_t *sources, uint32_t mask,
@@ -165,7 +162,7 @@ static struct digit_map map_for(const struct sorter *sorter, struct crew crew,
 {
     if (piece->level < SAMPLED_LEVELS)
         return lks_sampled_map(sorter->kernels, sorter->flip, piece->from.keys, piece->n,
-                               sorter->widths.key, buckets_for(sorter->widths, piece->n),
+                               sorter->widths.key, buckets_for(piece->n),
                                tables_of(sorter, crew)->curve, work_of(sorter, crew));
     struct survey survey = {sorter, piece, crew, false};
     lks_team_run(&sorter->cpu->team, crew.parts, find_bounds, &survey);
@@ -347,12 +344,7 @@ static lks_status take_key_copies(struct level *level)
         }
     }
     const int64_t keys = lks_max(longest_shared, level->crew.parts * level->longest);
-    void *copies = NULL;
-    if (keys > 0)
-        LKS_TRY(
-            lks_scratch_take(&sorter->cpu->scratch, (size_t)(keys * sorter->widths.key), &copies));
-    level->key_copies = copies;
-    return LKS_OK;
+    return lks_take_array(&sorter->cpu->scratch, keys * sorter->widths.key, &level->key_copies);
 }
 
 lks_status lks_sort_row(const struct sorter *sorter, struct pairs from, struct pairs to, int64_t n)
@@ -390,39 +382,31 @@ void lks_sorter_share(struct sorter *sorter, int64_t rows, int64_t length, int64
     /* Parts that share a row wait for each other a fifth of the time. */
     sorter->across = crews > 1 && 4 * within * lks_divide_up(rows, crews) <= 5 * rows;
     sorter->parts = sorter->across ? (int)crews : within;
-    sorter->far = rows * length * (sorter->widths.key + sorter->widths.value) >= FAR_BYTES;
-    sorter->allowed =
-        FREE_SCRATCH + rows * length * (sorter->widths.key + sorter->widths.value) / 8;
-}
-
-static lks_status take_array(const struct sorter *sorter, int64_t bytes, char **array)
-{
-    void *memory = NULL;
-    if (bytes > 0)
-        LKS_TRY(lks_scratch_take(&sorter->cpu->scratch, (size_t)bytes, &memory));
-    *array = memory;
-    return LKS_OK;
+    const int64_t bytes = rows * length * (sorter->widths.key + sorter->widths.value);
+    sorter->far = bytes >= FAR_BYTES;
+    sorter->allowed = lks_allowed_rooms(bytes);
 }
 
 lks_status lks_sorter_take(struct sorter *sorter, int64_t length, bool key_copies)
 {
     const struct widths widths = sorter->widths;
+    struct scratch_pool *pool = &sorter->cpu->scratch;
     const bool splits = length > LEAF;
     sorter->length = length;
     sorter->work_bytes =
         lks_max(3 * words_bytes(lks_min(length, LEAF)), lks_whole_lines(sizeof(struct short_room)));
     if (splits)
         sorter->work_bytes = lks_max(
-            sorter->work_bytes, lks_scatter_room(buckets_for(widths, length), widths,
+            sorter->work_bytes, lks_scatter_room(buckets_for(length), widths,
                                                  sorter->across ? length : length / sorter->parts));
     sorter->room_bytes = sorter->work_bytes + (splits ? lks_whole_lines(sizeof(struct tables)) : 0);
     sorter->parts = (int)lks_min(sorter->parts, sorter->allowed / sorter->room_bytes);
 
     const int64_t copied = splits ? length * (sorter->across ? sorter->parts : 1) : 0;
-    LKS_TRY(take_array(sorter, copied * widths.key, &sorter->copies.keys));
-    LKS_TRY(take_array(sorter, copied * widths.value, &sorter->copies.values));
-    LKS_TRY(take_array(sorter, key_copies ? copied * widths.key : 0, &sorter->key_copies));
-    return take_array(sorter, sorter->parts * sorter->room_bytes, &sorter->rooms);
+    LKS_TRY(lks_take_array(pool, copied * widths.key, &sorter->copies.keys));
+    LKS_TRY(lks_take_array(pool, copied * widths.value, &sorter->copies.values));
+    LKS_TRY(lks_take_array(pool, key_copies ? copied * widths.key : 0, &sorter->key_copies));
+    return lks_take_array(pool, sorter->parts * sorter->room_bytes, &sorter->rooms);
 }
 
 struct rows_job {

@@ -13,7 +13,8 @@ enum {
     GRAIN = 32 << 10,
     SHORT_ROW = 128, /* is sorted whole */
     BATCH = 4 << 10, /* keys of such rows at a time */
-    BLOCK_STEP = 32, /* blocks of whole vectors are the fastest */
+    BLOCK_STEP = 64, /* blocks of whole vectors are the fastest */
+    CACHED_BYTES = 2 << 20, /* blocks of a longer row are slow to read again */
     DEVIATIONS = 3,  /* by which a sample may be off */
 };
 
@@ -127,6 +128,9 @@ static struct range stretch_at(const struct row *row, int64_t i, int parts)
     const int64_t block = row->job->block, length = row->job->task->length;
     if (!block)
         return lks_share(length, i, parts);
+    const int64_t bytes = block * row->job->sorter.widths.key;
+    if (i + 2 < row->job->task->k && length * row->job->sorter.widths.key > CACHED_BYTES)
+        lks_prefetch(row->keys, row->blocks[i + 2] * bytes, lks_min(bytes, PREFETCH_BYTES));
     return (struct range){row->blocks[i] * block, lks_min((row->blocks[i] + 1) * block, length)};
 }
 
@@ -138,9 +142,6 @@ static void stand_part(void *data, int part, int parts)
     const struct range stretches = stretches_of(row, part, parts);
     struct standing all = {0};
     for (int64_t i = stretches.begin; i < stretches.end; i++) {
-        if (i + 2 < stretches.end)
-            lks_prefetch(row->keys, row->blocks[i + 2] * job->block * width,
-                         lks_min(job->block * width, PREFETCH_BYTES));
         const struct range keys = stretch_at(row, i, parts);
         const struct standing some = job->kernels->stand(
             row->keys + keys.begin * width, keys.end - keys.begin, job->sorter.flip, row->cut);
@@ -239,8 +240,9 @@ static void top_k_rows(const void *data, struct crew crew, struct range rows)
 static bool plan_leaders(struct top_k_job *job)
 {
     const int64_t length = job->task->length, k = job->task->k;
-    const int64_t block = BLOCK_STEP * (1 + (int64_t)sqrt((double)length / (double)k) / 16);
-    if (length / block < 2 * k)
+    const int64_t block = BLOCK_STEP * (1 + (int64_t)sqrt((double)length / (double)k) / 32);
+    const bool cached = length * job->sorter.widths.key <= CACHED_BYTES;
+    if (length / block < (cached ? k + k / 2 : 6 * k))
         return false;
     job->block = block;
     job->summary = lks_divide_up(length, block);
@@ -291,11 +293,8 @@ lks_status lks_cpu_top_k(struct engine *engine, const struct top_k_task *task)
                             selects ? lks_max(job.summary, job.capacity) : task->length, false));
     job.sorter.far = job.sorter.far && (!selects || job.capacity > LEAF);
     job.room_bytes = lay_out(&job, NULL, NULL);
-    void *rooms = NULL;
-    LKS_TRY(lks_scratch_take(&cpu->scratch,
-                             (size_t)(job.room_bytes * (job.sorter.across ? job.sorter.parts : 1)),
-                             &rooms));
-    job.rooms = rooms;
+    const int crews = job.sorter.across ? job.sorter.parts : 1;
+    LKS_TRY(lks_take_array(&cpu->scratch, crews * job.room_bytes, &job.rooms));
     lks_sorter_run(&job.sorter, task->rows, task->length, top_k_rows, &job);
     return LKS_OK;
 }
