@@ -11,7 +11,10 @@
 #define SORT_WORDS KERNEL_NAME(words, u32)
 words_kernel SORT_WORDS;
 
-enum { LONG_RUN = 12 }; /* of words that agree; shorter ones are sorted by insertion */
+enum {
+    LONG_RUN = 12,     /* of words that agree; shorter ones are sorted by insertion */
+    WORTH_A_GAP = sizeof(elem) == 4 ? 512 : 64, /* fewer keys seldom agree */
+};
 
 struct leaf {
     const elem *keys;
@@ -127,22 +130,47 @@ LKS_INLINE bool sort_distances(const elem *keys, int64_t n, elem_bits flip, elem
     return true;
 }
 
+/* Floats leave most ranks around zero unused, which would waste a word's leading bits. This is how
+ * many of them on either side of zero no key has. */
+LKS_INLINE elem_bits gap_at_zero(struct leaf leaf, int64_t n, struct bounds bounds)
+{
+    const elem_bits zero = rank_of(0, leaf.flip);
+    if (!is_float() || n < WORTH_A_GAP || bounds.low > zero || bounds.high < zero)
+        return 0;
+    elem_bits gap = (elem_bits)UINT64_MAX;
+    for (int64_t i = 0; i < n; i++) {
+        const elem_bits magnitude = to_bits(leaf.keys[i]) & (elem_bits)UINT64_MAX >> 1;
+        gap = lower_rank(gap, magnitude - 1); /* that of a zero wraps around */
+    }
+    return gap;
+}
+
+LKS_INLINE elem_bits close_gap(struct leaf leaf, elem_bits rank, elem_bits gap)
+{
+    const elem_bits zero = rank_of(0, leaf.flip);
+    return (elem_bits)(rank + (rank < zero ? gap : 0) - (rank > zero ? gap : 0));
+}
+
 static uint32_t KERNEL(sort_leaf)(const void *keys, int64_t n, uint64_t flip, void *keys_out,
                                   const struct word_room *room)
 {
     const struct leaf leaf = {keys, (elem_bits)flip, bit_length((uint64_t)n - 1)};
     const struct bounds bounds = KERNEL(sort_bounds)(keys, n, flip);
-    const elem_bits low = (elem_bits)bounds.low;
-    const uint64_t span = bounds.high - bounds.low;
-    if (keys_out && span <= UINT32_MAX &&
-        sort_distances(keys, n, leaf.flip, low, (uint32_t)span, keys_out, room))
+    if (keys_out && bounds.high - bounds.low <= UINT32_MAX &&
+        sort_distances(keys, n, leaf.flip, (elem_bits)bounds.low,
+                       (uint32_t)(bounds.high - bounds.low), keys_out, room))
         return 0;
 
+    const elem_bits gap = gap_at_zero(leaf, n, bounds);
+    const elem_bits low = close_gap(leaf, (elem_bits)bounds.low, gap);
+    const elem_bits span = close_gap(leaf, (elem_bits)bounds.high, gap) - low;
     const int lost = sizeof(elem) > 2 ? lost_bits(leaf, span) : 0;
     uint32_t *restrict words = room->words;
-    for (int i = 0; i < (int)n; i++)
-        words[i] = word_of(leaf, rank_of(leaf.keys[i], leaf.flip) - low, lost, (uint32_t)i);
-    SORT_WORDS(room, n, word_of(leaf, (elem_bits)span, lost, position_mask(leaf)));
+    for (int i = 0; i < (int)n; i++) {
+        const elem_bits rank = close_gap(leaf, rank_of(leaf.keys[i], leaf.flip), gap);
+        words[i] = word_of(leaf, rank - low, lost, (uint32_t)i);
+    }
+    SORT_WORDS(room, n, word_of(leaf, span, lost, position_mask(leaf)));
     if (lost > 0)
         settle_runs(leaf, room, n);
     return position_mask(leaf);

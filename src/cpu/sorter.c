@@ -275,7 +275,7 @@ static bool finish_piece(const struct sorter *sorter, struct crew crew, const st
     if (piece->n == 1 || (piece->n >= WORTH_A_LOOK && is_in_order(sorter, crew, piece)))
         lks_copy_pairs(&sorter->cpu->team, crew.parts, sorter->widths, piece->from, piece->out,
                        piece->n);
-    else if (piece->n <= LEAF)
+    else if (piece->n <= (piece->level > 0 ? LEAF : sorter->whole_row))
         sort_leaf(sorter, crew, piece->from, piece->out, piece->n);
     else
         return false;
@@ -366,11 +366,15 @@ lks_status lks_sort_row(const struct sorter *sorter, struct pairs from, struct p
 
 struct sorter lks_sorter(struct cpu_engine *cpu, lks_type type, bool descending, int value_width)
 {
+    /* Words with positions tell apart too few of the keys of a long row, unless those are as evenly
+     * spread as a bucket's. */
+    const bool crowded = lks_width(type) + (value_width > 0) > 4;
     return (struct sorter){
         .cpu = cpu,
         .kernels = cpu->kernels->sort[lks_kernel_type(LKS_SUM, type)],
         .flip = lks_flip_of(type, descending),
         .widths = {lks_width(type), value_width},
+        .whole_row = crowded ? LEAF / 3 : LEAF,
     };
 }
 
@@ -391,7 +395,7 @@ lks_status lks_sorter_take(struct sorter *sorter, int64_t length, bool key_copie
 {
     const struct widths widths = sorter->widths;
     struct scratch_pool *pool = &sorter->cpu->scratch;
-    const bool splits = length > LEAF;
+    const bool splits = length > sorter->whole_row;
     sorter->length = length;
     sorter->work_bytes =
         lks_max(3 * words_bytes(lks_min(length, LEAF)), lks_whole_lines(sizeof(struct short_room)));

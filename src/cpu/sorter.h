@@ -16,6 +16,7 @@ struct sorter {
     const struct sort_kernels *kernels;
     uint64_t flip;
     struct widths widths;
+    int64_t whole_row; /* a longer row is scattered */
 
     /* Set by lks_sorter_share: */
     int parts;
@@ -45,7 +46,7 @@ typedef void rows_function(const void *job, struct crew crew, struct range rows)
 void lks_sorter_run(const struct sorter *sorter, int64_t rows, int64_t length,
                     rows_function *function, const void *job);
 
-/* Sorts each row from `from` to `to`, which may be the same. Rows above LEAF need `to.keys` or
+/* Sorts each row from `from` to `to`, which may be the same. Rows above whole_row need `to.keys` or
  * key_copies. */
 void lks_sort_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
                    struct pairs to, int64_t rows, int64_t length);

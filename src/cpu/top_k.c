@@ -38,6 +38,7 @@ struct row {
     char *summary, *sorted_summary;
     int64_t *blocks; /* the k that are read again */
     struct pairs harvest;
+    int64_t harvested;
     struct standing *standings; /* of each part; then where its keys go, and its ties to take */
 };
 
@@ -173,9 +174,27 @@ static struct standing settle_cut(struct row *row, int parts)
     }
 }
 
+/* Tells each part where its keys go, and how many ties to take. */
+static void share_harvest(struct row *row, int parts)
+{
+    const int64_t k = row->job->task->k;
+    if (parts == 1 && row->job->block) { /* there is room for whatever the blocks hold */
+        row->standings[0] = (struct standing){0, k};
+        return;
+    }
+    int64_t ties = lks_max(k - settle_cut(row, parts).before, 0), count = 0;
+    for (int part = 0; part < parts; part++) {
+        const struct standing found = row->standings[part];
+        const int64_t taken = lks_min(found.ties, ties);
+        row->standings[part] = (struct standing){count, taken};
+        count += found.before + taken;
+        ties -= taken;
+    }
+}
+
 static void harvest_part(void *data, int part, int parts)
 {
-    const struct row *row = data;
+    struct row *row = data;
     const struct top_k_job *job = row->job;
     struct harvest harvest = {
         .flip = job->sorter.flip,
@@ -191,25 +210,19 @@ static void harvest_part(void *data, int part, int parts)
         const struct range keys = stretch_at(row, i, parts);
         job->kernels->harvest(row->keys, keys.begin, keys.end, &harvest);
     }
+    if (part == parts - 1)
+        row->harvested = harvest.count;
 }
 
 /* Leaves k keys or more in the harvest, sorted. */
 static void select_from(struct row *row, struct crew crew)
 {
     const struct top_k_job *job = row->job;
-    const int64_t k = job->task->k;
     find_cut(row, crew);
-    const int parts = parts_for(crew, job->block ? k * job->block : job->task->length);
-    int64_t ties = lks_max(k - settle_cut(row, parts).before, 0), count = 0;
-    for (int part = 0; part < parts; part++) {
-        const struct standing found = row->standings[part];
-        const int64_t taken = lks_min(found.ties, ties);
-        row->standings[part] = (struct standing){count, taken};
-        count += found.before + taken;
-        ties -= taken;
-    }
+    const int parts = parts_for(crew, job->block ? job->capacity : job->task->length);
+    share_harvest(row, parts);
     lks_team_run(&job->sorter.cpu->team, parts, harvest_part, row);
-    lks_sort_rows(&job->sorter, crew, row->harvest, row->harvest, 1, count);
+    lks_sort_rows(&job->sorter, crew, row->harvest, row->harvest, 1, row->harvested);
 }
 
 static void top_k_rows(const void *data, struct crew crew, struct range rows)

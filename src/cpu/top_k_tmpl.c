@@ -43,17 +43,21 @@ static struct standing KERNEL(top_k_stand)(const void *data, int64_t n, uint64_t
     return standing;
 }
 
-/* Marks which of n <= 64 keys come before the cut, or with `ties` also tie with it. */
-LKS_INLINE uint64_t mark_wanted(const elem *keys, int64_t n, elem_bits flip, elem_bits cut,
-                                bool ties)
+/* Marks which of up to 64 keys from `first` on have a rank up to `last`. */
+LKS_INLINE uint64_t mark_up_to(const elem *keys, int64_t first, int64_t end, elem_bits flip,
+                               elem_bits last)
 {
-    if (!ties && cut == 0)
-        return 0;
-    const elem_bits last = (elem_bits)(cut - !ties);
-    uint8_t wanted[MARKS_PER_WORD] = {0};
-    for (int64_t j = 0; j < n; j++)
-        wanted[j] = rank_of(keys[j], flip) <= last ? UINT8_MAX : 0;
-    return lks_marks_of(wanted, MARKS_PER_WORD);
+    if (end < MARKS_PER_WORD) {
+        uint64_t marks = 0;
+        for (int64_t i = first; i < end; i++)
+            marks |= (uint64_t)(rank_of(keys[i], flip) <= last) << (i - first);
+        return marks;
+    }
+    const int64_t start = lks_min(first, end - MARKS_PER_WORD); /* a tail looks back */
+    uint8_t wanted[MARKS_PER_WORD];
+    for (int j = 0; j < MARKS_PER_WORD; j++)
+        wanted[j] = rank_of(keys[start + j], flip) <= last ? UINT8_MAX : 0;
+    return lks_marks_of(wanted, MARKS_PER_WORD) >> (first - start);
 }
 
 static void KERNEL(top_k_harvest)(const void *data, int64_t begin, int64_t end,
@@ -62,14 +66,11 @@ static void KERNEL(top_k_harvest)(const void *data, int64_t begin, int64_t end,
     const elem *keys = data;
     struct harvest harvest = *state;
     const elem_bits flip = (elem_bits)harvest.flip, cut = (elem_bits)harvest.cut;
-    for (int64_t first = begin; first < end; first += MARKS_PER_WORD) {
-        const int64_t n = end - first;
-        if (n > MARKS_PER_WORD)
-            lks_prefetch(keys + first, PREFETCH_BYTES, MARKS_PER_WORD * sizeof(elem));
-        uint64_t marks =
-            n >= MARKS_PER_WORD
-                ? mark_wanted(keys + first, MARKS_PER_WORD, flip, cut, harvest.ties > 0)
-                : mark_wanted(keys + first, n, flip, cut, harvest.ties > 0);
+    for (int64_t first = begin; first < end && (harvest.ties > 0 || cut > 0);
+         first += MARKS_PER_WORD) {
+        if (end - first > MARKS_PER_WORD)
+            lks_prefetch(keys + first, lks_lookahead(), MARKS_PER_WORD * sizeof(elem));
+        uint64_t marks = mark_up_to(keys, first, end, flip, harvest.ties > 0 ? cut : cut - 1);
         for (; marks; marks &= marks - 1) {
             const int64_t i = first + lks_trailing_zeros(marks);
             harvest.ties -= rank_of(keys[i], flip) == cut;
