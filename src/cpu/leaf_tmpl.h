@@ -12,7 +12,7 @@
 words_kernel SORT_WORDS;
 
 enum {
-    LONG_RUN = 12,     /* of words that agree; shorter ones are sorted by insertion */
+    LONG_RUN = 12, /* of words that agree; shorter ones are sorted by insertion */
     WORTH_A_GAP = sizeof(elem) == 4 ? 512 : 64, /* fewer keys seldom agree */
 };
 

@@ -12,7 +12,7 @@
 enum {
     BLOCK = DIGITS_AT_ONCE,
     AHEAD = 2 * BLOCK, /* elements that are prefetched */
-    STEP = 8, /* elements between prefetches */
+    STEP = 8,          /* elements between prefetches */
     FEW_BUCKETS = 8,
     SMALLEST_BUFFER = 128,
     LARGEST_BUFFER = 1024,
@@ -69,7 +69,7 @@ static int64_t *starts_of(const struct scatter *scatter, int part)
 struct block {
     int64_t n, others; /* how many keys there are, and how many lack the common digit */
     uint16_t common;
-    const uint16_t *digits;                  /* of those others */
+    const uint16_t *digits;                 /* of those others */
     uint64_t marks[BLOCK / MARKS_PER_WORD]; /* likewise, unless they are all or none */
     _Alignas(CACHE_LINE) uint16_t all_digits[BLOCK], other_digits[BLOCK];
 };
@@ -83,7 +83,8 @@ static int guess_common(const uint16_t *digits, int64_t n)
     for (int i = 1; i < PROBES; i++) {
         UNROLL
         for (int j = 0; j < i; j++)
-            guess = digits[i * n / PROBES] == digits[j * n / PROBES] ? digits[j * n / PROBES] : guess;
+            guess =
+                digits[i * n / PROBES] == digits[j * n / PROBES] ? digits[j * n / PROBES] : guess;
     }
     return guess;
 }
@@ -102,7 +103,8 @@ static const char *read_block(const struct scatter *scatter, int64_t first, int6
     const struct select_kernels *select = scatter->kernels->select[sizeof *digits];
     for (int64_t i = 0; common != 0 && i < n; i++)
         block->other_digits[i] = (uint16_t)(digits[i] ^ common);
-    const int64_t others = select->mark(common ? block->other_digits : digits, n, false, block->marks);
+    const int64_t others =
+        select->mark(common ? block->other_digits : digits, n, false, block->marks);
     if (scatter->buckets > 2 && others > n - n / 3)
         return keys;
     block->common = (uint16_t)common;

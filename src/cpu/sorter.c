@@ -332,16 +332,13 @@ static lks_status take_key_copies(struct level *level)
     int64_t longest_shared = 0;
     for (int64_t bucket = 0; bucket < level->buckets; bucket++) {
         const int64_t n = size_of(level, bucket);
-        if (n > level->shared) {
-            const struct piece piece = {
-                .n = n,
-                .from = lks_pairs_from(level->piece.next, sorter->widths, level->offsets[bucket]),
-            };
-            if (n > longest_shared && !is_in_order(sorter, level->crew, &piece))
-                longest_shared = n;
-        } else if (n > LEAF) {
-            level->longest = lks_max(level->longest, n);
-        }
+        const struct piece piece = {
+            .n = n,
+            .from = lks_pairs_from(level->piece.next, sorter->widths, level->offsets[bucket]),
+        };
+        int64_t *longest = n > level->shared ? &longest_shared : &level->longest;
+        if (n > lks_max(*longest, LEAF) && !is_in_order(sorter, level->crew, &piece))
+            *longest = n;
     }
     const int64_t keys = lks_max(longest_shared, level->crew.parts * level->longest);
     return lks_take_array(&sorter->cpu->scratch, keys * sorter->widths.key, &level->key_copies);

@@ -11,11 +11,11 @@
 
 enum {
     GRAIN = 32 << 10,
-    SHORT_ROW = 128, /* is sorted whole */
-    BATCH = 4 << 10, /* keys of such rows at a time */
-    BLOCK_STEP = 64, /* blocks of whole vectors are the fastest */
+    SHORT_ROW = 128,        /* is sorted whole */
+    BATCH = 4 << 10,        /* keys of such rows at a time */
+    BLOCK_STEP = 64,        /* blocks of whole vectors are the fastest */
     CACHED_BYTES = 2 << 20, /* blocks of a longer row are slow to read again */
-    DEVIATIONS = 3,  /* by which a sample may be off */
+    DEVIATIONS = 3,         /* by which a sample may be off */
 };
 
 struct top_k_job {

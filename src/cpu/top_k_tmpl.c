@@ -70,12 +70,16 @@ static void KERNEL(top_k_harvest)(const void *data, int64_t begin, int64_t end,
          first += MARKS_PER_WORD) {
         if (end - first > MARKS_PER_WORD)
             lks_prefetch(keys + first, lks_lookahead(), MARKS_PER_WORD * sizeof(elem));
-        uint64_t marks = mark_up_to(keys, first, end, flip, harvest.ties > 0 ? cut : cut - 1);
+        uint64_t marks = cut > 0 ? mark_up_to(keys, first, end, flip, cut - 1) : 0;
+        if (harvest.ties > 0) {
+            uint64_t ties = mark_up_to(keys, first, end, flip, cut) ^ marks;
+            marks |= ties;
+            harvest.ties -= __builtin_popcountll(ties);
+            for (; harvest.ties < 0; harvest.ties++, ties &= marks)
+                marks ^= (uint64_t)1 << (63 - lks_leading_zeros(ties));
+        }
         for (; marks; marks &= marks - 1) {
             const int64_t i = first + lks_trailing_zeros(marks);
-            harvest.ties -= rank_of(keys[i], flip) == cut;
-            if (harvest.ties < 0 && rank_of(keys[i], flip) == cut)
-                continue;
             memcpy((elem *)harvest.keys + harvest.count, keys + i, sizeof(elem));
             lks_put_position(harvest.positions, harvest.position_width, harvest.count++, i);
         }
