@@ -89,7 +89,7 @@ cuda_units = [
   'exact_strands', 'gather', 'histogram', 'histogram_floats', 'matmul', 'partition', 'probe',
   'radix', 'reduce', 'reduce_any_order', 'reduce_segments', 'reduce_strands', 'reduce_tree', 'scan',
   'scan_segments', 'segments', 'select', 'short_lines', 'sort', 'sort_short_rows', 'split',
-  'strands', 'top_k',
+  'strands', 'top_k', 'top_k_short_rows',
 ]
 foreach name : cuda_units
   library_sources += custom_target(name + '.cu.o',

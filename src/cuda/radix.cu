@@ -8,6 +8,9 @@ namespace lks
 namespace
 {
 
+#ifndef SW_LEAST
+#define SW_LEAST 4
+#endif
 // With less scratch than this, rows are not cut into batches.
 constexpr int64_t kSmallScratch = 4 << 20;
 
@@ -15,6 +18,25 @@ template <class T>
 T *advanced(T *array, int64_t bytes)
 {
     return array ? const_cast<char *>(static_cast<const char *>(array)) + bytes : nullptr;
+}
+
+// Of a key and its value in a tile.
+int item_bytes(const sort_task &task)
+{
+    return lks_width(task.key_type) + (task.value_width + 3) / 4 * 4;
+}
+
+// The size of a tile: the largest that suits the GPU, less what would leave a row's last tile or the
+// last wave of tiles mostly empty.
+int choose_groups(const gpu &gpu, const sort_task &task)
+{
+    int most = most_groups(lks_width(task.key_type), task.value_width);
+    while (SweepTile::bytes(most, item_bytes(task)) > size_t(gpu.architecture < 80 ? gpu.shared_bytes : gpu.shared_bytes / SW_BLOCKS))
+        most--;
+    const int64_t groups = lks_max(lks_divide_up(task.length, kGroupSize), 1), wave = SW_BLOCKS * gpu.multiprocessors;
+    const int64_t waves = lks_divide_up(task.rows * lks_divide_up(groups, most), wave);
+    const int64_t tiles = lks_max(waves * wave / task.rows, 1);
+    return lks_min(lks_max(lks_divide_up(groups, tiles), lks_min(groups, lks_divide_up(most, SW_LEAST))), most);
 }
 
 } // namespace
@@ -35,8 +57,8 @@ RadixSort::RadixSort(const sort_task &task, KeyOrder order, int first_bit, int b
 lks_status RadixSort::take_scratch(const Queue &queue)
 {
     const int key_width = lks_width(task.key_type);
-    const int tile = sweep_threads(queue.gpu().architecture) * sweep_items(key_width, task.value_width);
-    tiles = lks_max(lks_divide_up(task.length, tile), 1);
+    groups = choose_groups(queue.gpu(), task);
+    tiles = lks_max(lks_divide_up(task.length, groups * kGroupSize), 1);
     legs = lks_divide_up(tiles, kLegTiles);
 
     // Without keys_out, scratch stands in for it between passes.
@@ -68,6 +90,7 @@ lks_status RadixSort::run_batch(const Queue &queue, int64_t first_row, int64_t r
     job.length = task.length;
     job.size = rows * task.length;
     job.tiles = tiles;
+    job.groups = groups;
     job.value_width = task.value_width;
     job.keys = {advanced(task.keys, first * sizeof(Key)), keys_out ? keys_out : spare_keys[1],
                 spare_keys[0], keys_out};
@@ -87,12 +110,11 @@ lks_status RadixSort::run_batch(const Queue &queue, int64_t first_row, int64_t r
     if (task.length == 0 || (!keys_out && !values_out))
         return LKS_OK;
 
-    const int threads = sweep_threads(queue.gpu().architecture);
+    const Grid grid = {rows * tiles, kSweepThreads, SweepTile::bytes(groups, item_bytes(task))};
     for (job.pass = 0; job.pass < passes; job.pass++) {
         job.digit = digits[job.pass];
         job.starts = starts + job.pass * counts.pass_stride;
-        LKS_TRY(queue.launch(sweep<Key, Value>,
-                             {rows * tiles, threads, SweepTile<Key, Value>::bytes(threads)}, job));
+        LKS_TRY(queue.launch(sweep<Key, Value>, grid, job));
     }
     return LKS_OK;
 }

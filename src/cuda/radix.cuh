@@ -47,6 +47,7 @@ private:
     int digit_count, passes;
     bool in_place;
 
+    int groups = 0; // of a tile
     int64_t tiles = 0, legs = 0; // of a row
     int64_t batch = 0;           // rows that are sorted at a time
     char *tables = nullptr, *spare_keys[2] = {}, *spare_values = nullptr;

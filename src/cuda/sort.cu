@@ -5,10 +5,17 @@
 
 using namespace lks;
 
+// Merging takes a round for each doubling of a row, and the radix sort a pass for each byte of a
+// key, and more launches.
+static bool repays_passes(const sort_task &task)
+{
+    return task.length > 1500 * lks_width(task.key_type) * (task.values_out ? 2 : 1) && task.rows * task.length >= 1 << 22;
+}
+
 lks_status lks_cuda_sort(engine *engine, const sort_task *task)
 {
     const Queue queue(engine);
-    if (is_short_row(queue.gpu(), task->key_type, task->length))
+    if (is_short_row(queue.gpu(), task->key_type, task->length) && !repays_passes(*task))
         return sort_short_rows(queue, *task, task->length);
     RadixSort sort(*task, KeyOrder::of(task->key_type, task->descending), 0,
                    8 * lks_width(task->key_type));

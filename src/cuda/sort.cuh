@@ -1,4 +1,4 @@
-// The two ways to sort rows, as top-k uses them too.
+// Ordering rows that are short enough for a block or a warp.
 #pragma once
 
 #include "cuda/launch.cuh"
@@ -11,5 +11,8 @@ bool is_short_row(const gpu &gpu, lks_type key_type, int64_t length);
 
 // Writes the first k entries of each short row, so the outputs have rows of k. It takes no scratch.
 lks_status sort_short_rows(const Queue &queue, const sort_task &task, int64_t k);
+
+// A top-k for a k of up to 32, by a warp for each row. It takes no scratch.
+lks_status draw_best_keys(const Queue &queue, const top_k_task &task);
 
 } // namespace lks

@@ -15,8 +15,8 @@ namespace
 constexpr int kThreads = 256;
 constexpr int kVectors = 4; // of a chunk, for each lane that shares it
 
-// Rows of up to this many keys are quicker to sort than to select from.
-constexpr int64_t kLongestSorted = 256;
+// Rows of up to this many keys are quicker to sort, or to draw a few keys from, than to select from.
+constexpr int64_t kLongestSorted = 320, kLongestDrawn = 8192;
 
 struct Chunks {
     KeyOrder order;
@@ -119,6 +119,8 @@ lks_status lks_cuda_top_k(engine *engine, const top_k_task *task)
     const Queue queue(engine);
     sort_task sort = {task->type, task->descending, task->index_width, task->rows,   task->length,
                       task->in,   nullptr,          task->out,         task->indices};
+    if (task->k <= kLanes && task->length >= 16 + 6 * task->k && task->length <= kLongestDrawn)
+        return draw_best_keys(queue, *task);
     if (is_short_row(queue.gpu(), task->type, task->length) &&
         (task->length <= kLongestSorted || 2 * task->k > task->length))
         return sort_short_rows(queue, sort, task->k);

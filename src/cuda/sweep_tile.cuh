@@ -1,0 +1,163 @@
+// A tile of a radix pass in shared memory, and how a block puts it in order.
+//
+// Each warp counts its digits, and a scan turns the counts into places in the tile. A warp then goes
+// through its keys row by row: ballots find the lanes that share a digit, and each key goes to its
+// place.
+#pragma once
+
+#include "cuda/radix.cuh"
+#include "cuda/tree.cuh"
+
+namespace lks
+{
+
+#ifndef SW_THREADS
+#define SW_THREADS 256
+#endif
+#ifndef SW_WORDS
+#define SW_WORDS 96
+#endif
+#ifndef SW_BLOCKS
+#define SW_BLOCKS 2
+#endif
+#ifndef SW_GROUP
+#define SW_GROUP 8
+#endif
+
+// Writes are the faster the longer a bucket's run is, so tiles are as large as two blocks on a
+// multiprocessor allow. A thread's items come in groups, of which a smaller tile has fewer.
+constexpr int kSweepThreads = SW_THREADS, kSweepWarps = kSweepThreads / kLanes;
+constexpr int kItemRegisters = SW_WORDS, kGroupItems = SW_GROUP, kGroupSize = kGroupItems * kSweepThreads;
+
+// A value_width of 0 means that there are none.
+__host__ __device__ constexpr int most_groups(int key_width, int value_width)
+{
+    return kItemRegisters / kGroupItems / ((key_width + 3) / 4 + (value_width + 3) / 4);
+}
+
+// Calls f(i) for each item of a thread's first `groups` groups.
+template <int N, class F>
+__device__ void for_each_item(int groups, F f)
+{
+#pragma unroll
+    for (int group = 0; group < N / kGroupItems; group++) {
+        if (group == groups)
+            break;
+#pragma unroll
+        for (int i = 0; i < kGroupItems; i++)
+            f(group * kGroupItems + i);
+    }
+}
+
+// Keys that count upwards fill all buckets alike, and would meet in one bank without these gaps.
+__host__ __device__ constexpr unsigned slot_of_place(unsigned place)
+{
+    return place + place / kLanes;
+}
+
+// The lanes whose digit has this bit as this lane's has. Ballots and logic share a unit that would
+// set the pace, so a multiplication by -1, which the compiler must not know, does the inversion.
+__device__ inline unsigned agree_on(unsigned digit, int bit, int minus_one)
+{
+    unsigned lanes;
+    asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0;"
+                 "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set mad.lo.s32 %0, %0, %2, %2; }"
+                 : "=&r"(lanes)
+                 : "r"(digit & 1 << bit), "r"(minus_one));
+    return lanes;
+}
+
+__device__ inline unsigned and_of(unsigned a, unsigned b, unsigned c)
+{
+    unsigned all;
+    asm("lop3.b32 %0, %1, %2, %3, 0x80;" : "=r"(all) : "r"(a), "r"(b), "r"(c));
+    return all;
+}
+
+// Gives a key's digit. Its constants come through shuffles, so the compiler cannot tell that two
+// readers agree: it would keep the digits from one phase to the next, and spill them.
+template <class Key>
+class DigitReader
+{
+public:
+    __device__ DigitReader(KeyOrder given, Digit wanted)
+        : order{0, __shfl_sync(kAllLanes, given.direction, 0)},
+          digit{__shfl_sync(kAllLanes, wanted.first_bit, 0), wanted.mask},
+          flip(std::is_floating_point_v<Key> ? 0 : digit(given.flip))
+    {
+    }
+
+    __device__ unsigned operator()(Rank<Key> key) const { return digit(order.rank<Key>(key)) ^ flip; }
+
+private:
+    KeyOrder order;
+    Digit digit;
+    unsigned flip;
+};
+
+// The start of a block's shared memory. The keys follow it, and then the values.
+struct SweepTile {
+    unsigned counters[kSweepWarps][kBuckets];
+    int64_t shifts[kBuckets]; // from a place in the tile to one in the output
+    unsigned warp_sums[kBuckets / kLanes];
+
+    __host__ __device__ static size_t bytes(int groups, int item_bytes)
+    {
+        return sizeof(SweepTile) + groups * slot_of_place(kGroupSize) * item_bytes;
+    }
+
+    // Thread b < kBuckets calls this for bucket b.
+    __device__ unsigned total() const
+    {
+        unsigned count = 0;
+#pragma unroll
+        for (int warp = 0; warp < kSweepWarps; warp++)
+            count += counters[warp][threadIdx.x];
+        return count;
+    }
+
+    // Turns the warps' counts into their first places, and returns that of this thread's bucket.
+    __device__ unsigned place_buckets(unsigned count)
+    {
+        using Sum = Operator<unsigned, LKS_SUM>;
+        constexpr int kBucketWarps = kBuckets / kLanes;
+        const LaneTree<Sum> lanes(count);
+        if (lane_id() == 0)
+            warp_sums[warp_id()] = lanes.total;
+        asm volatile("bar.sync 1, %0;" ::"n"(kBuckets) : "memory");
+        const unsigned first = lanes.prefix(
+            LaneTree<Sum, kBucketWarps>(warp_sums[lane_id() % kBucketWarps]).prefix_at(0, warp_id()));
+        unsigned place = first;
+#pragma unroll
+        for (int warp = 0; warp < kSweepWarps; warp++) {
+            const unsigned own = counters[warp][threadIdx.x];
+            counters[warp][threadIdx.x] = place;
+            place += own;
+        }
+        return first;
+    }
+
+    // Run by a warp on one row of its keys: gives each its place. BITS is even.
+    template <int BITS>
+    __device__ unsigned take_place(unsigned digit)
+    {
+        const int minus_one = blockDim.y - 2;
+        const unsigned below = (1u << lane_id()) - 1, above = ~1u << lane_id();
+        const auto agree = [&](int bit) { return agree_on(digit, bit, minus_one); };
+        unsigned peers = agree(0);
+#pragma unroll
+        for (int bit = 1; bit + 1 < BITS; bit += 2)
+            peers = and_of(peers, agree(bit), agree(bit + 1));
+        const unsigned last = agree(BITS - 1);
+
+        unsigned &next = counters[warp_id()][digit];
+        const unsigned place = next + __popc(and_of(peers, last, below));
+        __syncwarp();
+        if (!(peers & last & above))
+            next = place + 1;
+        __syncwarp();
+        return place;
+    }
+};
+
+} // namespace lks
