@@ -6,10 +6,6 @@
 
 #include "cuda/radix.cuh"
 
-#ifndef SW_WINDOW
-#define SW_WINDOW 8
-#endif
-
 namespace lks
 {
 
@@ -22,7 +18,10 @@ constexpr int kLegTiles = 1 << 13;
 class BucketStatus
 {
 public:
-    __device__ BucketStatus(unsigned *word, int step) : word(word), counted((2 * step + 1) << kShift) {}
+    __device__ BucketStatus(unsigned *word, int step)
+        : word(word), counted((2 * step + 1) << kShift)
+    {
+    }
 
     __device__ void publish(unsigned count, bool is_sum) const
     {
@@ -34,7 +33,8 @@ public:
     __device__ unsigned look_back(int tiles) const
     {
         unsigned sum = 0;
-        for (const unsigned *next = word - kBuckets;; next -= kWindow * kBuckets, tiles -= kWindow) {
+        for (const unsigned *next = word - kBuckets;;
+             next -= kWindow * kBuckets, tiles -= kWindow) {
             unsigned seen[kWindow];
 #pragma unroll
             for (int i = 0; i < kWindow; i++)
@@ -51,7 +51,7 @@ public:
     }
 
 private:
-    static constexpr int kShift = 30, kWindow = SW_WINDOW;
+    static constexpr int kShift = 30, kWindow = 8;
 
     __device__ static unsigned read(const unsigned *word)
     {

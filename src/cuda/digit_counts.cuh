@@ -24,8 +24,10 @@ struct DigitCounts {
 
 // `parts` blocks share a row. Each count has 2^spread copies in neighbouring banks.
 template <class Key>
-__global__ __launch_bounds__(kCountThreads, 1) void count_digits(
-    const Bits<Key> *keys, const __grid_constant__ DigitCounts job, unsigned parts, int spread)
+__global__ __launch_bounds__(kCountThreads,
+                             1) void count_digits(const Bits<Key> *keys,
+                                                  const __grid_constant__ DigitCounts job,
+                                                  unsigned parts, int spread)
 {
     unsigned *const shared = dynamic_shared<unsigned>();
     const unsigned copies = 1 << spread, slots = job.digit_count * kBuckets;
@@ -48,12 +50,13 @@ __global__ __launch_bounds__(kCountThreads, 1) void count_digits(
         };
         for_each_element(keys + row * job.length, job.length, count, blockIdx.x % parts, parts);
     };
-    if (job.digit_count > 2)
+    if (job.digit_count > 2) // then they are all the bytes of the key
         count_all(int(sizeof(Key)), [](Rank<Key> rank, int pass) {
             return __byte_perm(unsigned(rank >> pass / 4 * 32), 0, 0x4440 + pass % 4);
         });
     else if constexpr (!std::is_floating_point_v<Key>)
-        count_all(min(job.digit_count, 2), [&](Rank<Key> rank, int pass) { return job.digits[pass](rank); });
+        count_all(min(job.digit_count, 2),
+                  [&](Rank<Key> rank, int pass) { return job.digits[pass](rank); });
     __syncthreads();
 
     for (unsigned slot = threadIdx.x; slot < slots; slot += blockDim.x) {
@@ -79,7 +82,8 @@ lks_status count_digits(const Queue &queue, const void *keys, int64_t rows, cons
     while (spread > 0 && slots << spread > lks_min(queue.gpu().shared_bytes / 4, share / 4))
         spread--;
     const int threads = rows > 1 && share < 8 * kShare ? kCountThreads / 4 : kCountThreads;
-    return queue.launch(count_digits<Key>, {rows * parts, threads, sizeof(unsigned) * slots << spread},
+    return queue.launch(count_digits<Key>,
+                        {rows * parts, threads, sizeof(unsigned) * slots << spread},
                         static_cast<const Bits<Key> *>(keys), job, parts, spread);
 }
 
@@ -91,8 +95,9 @@ struct Placement {
 
 // A block for each row turns counts into starts, plus 1. A pass whose digit is the same in all keys
 // is left out, unless it is needed as a copy.
-static __global__ __launch_bounds__(kBuckets) void plan_passes(
-    const __grid_constant__ DigitCounts job, int passes, Placement placement, unsigned *plans)
+static __global__
+__launch_bounds__(kBuckets) void plan_passes(const __grid_constant__ DigitCounts job, int passes,
+                                             Placement placement, unsigned *plans)
 {
     using Sum = Operator<uint64_t, LKS_SUM>;
     constexpr int kWarps = kBuckets / kLanes;

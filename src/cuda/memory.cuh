@@ -28,8 +28,8 @@ __device__ To same_bits(const From &from)
     return to;
 }
 
-// The same word or global address, but the compiler cannot tell. So it computes afresh what follows from it, where
-// keeping earlier results would take more registers than there are.
+// The same word or global address, but the compiler cannot tell. So it computes afresh what follows
+// from it, where keeping earlier results would take more registers than there are.
 template <class Word>
 __device__ Word afresh(Word word)
 {

@@ -8,9 +8,6 @@ namespace lks
 namespace
 {
 
-#ifndef SW_LEAST
-#define SW_LEAST 4
-#endif
 // With less scratch than this, rows are not cut into batches.
 constexpr int64_t kSmallScratch = 4 << 20;
 
@@ -26,17 +23,21 @@ int item_bytes(const sort_task &task)
     return lks_width(task.key_type) + (task.value_width + 3) / 4 * 4;
 }
 
-// The size of a tile: the largest that suits the GPU, less what would leave a row's last tile or the
-// last wave of tiles mostly empty.
+// The size of a tile: the largest that suits the GPU, less what would leave a row's last tile or
+// the last wave of tiles mostly empty.
 int choose_groups(const gpu &gpu, const sort_task &task)
 {
+    const size_t room = gpu.shared_bytes / (gpu.architecture < 80 ? 1 : kSweepBlocks);
     int most = most_groups(lks_width(task.key_type), task.value_width);
-    while (SweepTile::bytes(most, item_bytes(task)) > size_t(gpu.architecture < 80 ? gpu.shared_bytes : gpu.shared_bytes / SW_BLOCKS))
+    while (most > 1 && SweepTile::bytes(most, item_bytes(task)) > room)
         most--;
-    const int64_t groups = lks_max(lks_divide_up(task.length, kGroupSize), 1), wave = SW_BLOCKS * gpu.multiprocessors;
+    const int64_t groups = lks_max(lks_divide_up(task.length, kGroupSize), 1);
+    const int64_t wave = kSweepBlocks * gpu.multiprocessors;
     const int64_t waves = lks_divide_up(task.rows * lks_divide_up(groups, most), wave);
-    const int64_t tiles = lks_max(waves * wave / task.rows, 1);
-    return lks_min(lks_max(lks_divide_up(groups, tiles), lks_min(groups, lks_divide_up(most, SW_LEAST))), most);
+    const int64_t even = lks_divide_up(groups, lks_max(waves * wave / task.rows, 1));
+    // Tiles of fewer groups would spend most of their time on their buckets.
+    const int64_t least = lks_min(groups, lks_divide_up(most, 6));
+    return lks_min(lks_max(even, least), most);
 }
 
 } // namespace
@@ -65,7 +66,10 @@ lks_status RadixSort::take_scratch(const Queue &queue)
     const bool moves = passes > 1 && (task.keys_out || task.values_out);
     const int key_copies = !moves ? 0 : task.keys_out || passes == 2 ? 1 : 2;
     const int64_t key_bytes = task.length * key_width, value_bytes = task.length * task.value_width;
-    const int64_t table_bytes = (passes * legs * sizeof(uint64_t) + tiles * sizeof(unsigned)) * kBuckets + 2 * sizeof(unsigned);
+    const int64_t table_bytes =
+        (passes * legs * sizeof(uint64_t) + tiles * sizeof(unsigned)) * kBuckets +
+        2 * sizeof(unsigned);
+    // Rows go in batches, whose scratch is at most an eighth more than all keys and values.
     const int64_t allowed = lks_max(task.rows * (key_bytes + value_bytes) / 8 * 9, kSmallScratch);
     const int64_t fitting = allowed / (table_bytes + key_copies * key_bytes + moves * value_bytes);
     batch = lks_divide_up(task.rows, lks_divide_up(task.rows, lks_max(fitting, 1)));
@@ -100,10 +104,12 @@ lks_status RadixSort::run_batch(const Queue &queue, int64_t first_row, int64_t r
     job.plans = plans;
     job.statuses = statuses;
 
-    DigitCounts counts = {order, {}, digit_count, task.length, starts, rows * row_starts, row_starts};
+    const int64_t pass_starts = rows * row_starts;
+    DigitCounts counts = {order, {}, digit_count, task.length, starts, pass_starts, row_starts};
     memcpy(counts.digits, digits, sizeof digits);
-    const Placement placement = {in_place, (!task.keys_out || task.keys_out == task.keys) &&
-                                               (!task.values_out || task.values_out == task.values)};
+    const Placement placement = {in_place,
+                                 (!task.keys_out || task.keys_out == task.keys) &&
+                                     (!task.values_out || task.values_out == task.values)};
     LKS_TRY(queue.zero(tables, reinterpret_cast<char *>(plans) - tables));
     LKS_TRY(count_digits<Key>(queue, job.keys.in, rows, counts));
     LKS_TRY(queue.launch(plan_passes, {rows, kBuckets}, counts, passes, placement, plans));
@@ -113,7 +119,7 @@ lks_status RadixSort::run_batch(const Queue &queue, int64_t first_row, int64_t r
     const Grid grid = {rows * tiles, kSweepThreads, SweepTile::bytes(groups, item_bytes(task))};
     for (job.pass = 0; job.pass < passes; job.pass++) {
         job.digit = digits[job.pass];
-        job.starts = starts + job.pass * counts.pass_stride;
+        job.starts = starts + job.pass * pass_starts;
         LKS_TRY(queue.launch(sweep<Key, Value>, grid, job));
     }
     return LKS_OK;
@@ -122,9 +128,6 @@ lks_status RadixSort::run_batch(const Queue &queue, int64_t first_row, int64_t r
 lks_status RadixSort::run(const Queue &queue) const
 {
     const auto run_batches = [&](auto key, auto value) {
-#ifdef SW_FEW
-        if constexpr (sizeof key < 4 || sizeof value == 8 || (!std::is_same_v<decltype(key), uint32_t> && sizeof value == 4) || std::is_same_v<decltype(key), double>) return LKS_ERROR_UNAVAILABLE; else
-#endif
         for (int64_t row = 0; row < task.rows; row += batch)
             LKS_TRY((run_batch<decltype(key), decltype(value)>(queue, row,
                                                                lks_min(batch, task.rows - row))));

@@ -24,8 +24,8 @@ struct Digit {
     }
 };
 
-// The scratch of a sort by the `bits` bits of its ranks from `first_bit` on, which all fit a key.
-// For a split, the task may be empty or have no output.
+// A sort by the `bits` bits of the ranks from `first_bit` on: all of them, or up to 16 of an
+// integer. For a split, the task may be empty or have no output.
 class RadixSort
 {
 public:
@@ -47,7 +47,7 @@ private:
     int digit_count, passes;
     bool in_place;
 
-    int groups = 0; // of a tile
+    int groups = 0;              // of a tile
     int64_t tiles = 0, legs = 0; // of a row
     int64_t batch = 0;           // rows that are sorted at a time
     char *tables = nullptr, *spare_keys[2] = {}, *spare_values = nullptr;

@@ -1,9 +1,9 @@
 // Finds the k keys of each row that a sort would put first, and writes them in their input order.
 //
 // Digit by digit from the top, the keys that match the digits found so far are counted, until the
-// rank of the k-th is known. All keys before that rank are then kept, and the earliest that have it.
-// A block that has a row to itself takes all steps in one launch. Else each step is a launch, and
-// the last block of a row to finish draws the conclusion.
+// rank of the k-th is known. All keys before that rank are then kept, and the earliest that have
+// it. A block that has a row to itself takes all steps in one launch. Else each step is a launch,
+// and the last block of a row to finish draws the conclusion.
 #pragma once
 
 #include "cuda/count.cuh"
@@ -107,7 +107,8 @@ public:
                 add_count(counts, i, shared[i]);
         __threadfence();
         __syncthreads();
-        if (!__syncthreads_or(threadIdx.x == 0 && atomicInc(&job.cuts[row].arrivals, job.parts - 1) == job.parts - 1))
+        if (!__syncthreads_or(threadIdx.x == 0 &&
+                              atomicInc(&job.cuts[row].arrivals, job.parts - 1) == job.parts - 1))
             return;
         __threadfence();
         narrow(shift, buckets, [&](int i) { return uint64_t(load_shared_by_blocks(counts + i)); });
@@ -148,9 +149,11 @@ public:
                 before |= (rank < limit) << i;
                 ties |= (rank == limit) << i;
             });
-            const unsigned earlier = sum_before<unsigned>(__popc(before) << 16 | __popc(ties), &total);
+            const unsigned earlier =
+                sum_before<unsigned>(__popc(before) << 16 | __popc(ties), &total);
             const int64_t earlier_ties = passed.ties + earlier % (1 << 16);
-            int64_t place = row * job.k + passed.before + (earlier >> 16) + lks_min(earlier_ties, most_ties);
+            int64_t place =
+                row * job.k + passed.before + (earlier >> 16) + lks_min(earlier_ties, most_ties);
             int room = lks_max(lks_min(most_ties - earlier_ties, kRows), 0);
             for (unsigned rest = before | (room ? ties : 0); rest; rest &= rest - 1) {
                 const int i = __ffs(rest) - 1;
@@ -166,7 +169,8 @@ private:
     template <class F>
     __device__ void for_each_rank(F f) const
     {
-        for_each_element(keys, count, [&](Bits<Key> key, int64_t) { f(job.order.rank<Key>(key)); }, 0, 1);
+        for_each_element(
+            keys, count, [&](Bits<Key> key, int64_t) { f(job.order.rank<Key>(key)); }, 0, 1);
     }
 
     // Calls f(i, x[i]) for i < size <= N.
@@ -250,8 +254,9 @@ private:
 
 // A step for each digit, then one that counts and one that writes.
 template <class Key>
-__global__ __launch_bounds__(kSelectThreads, 2) void select_ranks(const __grid_constant__ SelectJob job,
-                                                               int first_step, int last_step)
+__global__ __launch_bounds__(kSelectThreads,
+                             2) void select_ranks(const __grid_constant__ SelectJob job,
+                                                  int first_step, int last_step)
 {
     __shared__ Cut cut;
     const Selector<Key> selector(job, cut);
@@ -270,13 +275,15 @@ lks_status select_first(const Queue &queue, const Selection &selection)
     SelectJob job = {};
     static_cast<Selection &>(job) = selection;
     // No part has 2^32 keys, so its counts cannot wrap.
-    const int64_t wanted = job.length <= kLongestForOne ? 1 : 4 * queue.gpu().multiprocessors / job.rows;
+    const int64_t wanted =
+        job.length <= kLongestForOne ? 1 : 4 * queue.gpu().multiprocessors / job.rows;
     job.parts = lks_max(lks_min(wanted, job.length / kLeastShare), (job.length >> 31) + 1);
     job.share = lks_divide_up(lks_divide_up(job.length, job.parts), kLanes) * kLanes;
 
     // Many rows keep the GPU busy with fewer threads each, which then spend less on their buckets.
     const int64_t keys_each = job.rows < queue.gpu().multiprocessors ? 4 : 32;
-    const int threads = lks_max(lks_min(lks_top_bit(job.share / keys_each + 1), kSelectThreads), kLanes);
+    const int threads =
+        lks_max(lks_min(lks_top_bit(job.share / keys_each + 1), kSelectThreads), kLanes);
     job.digit_bits = threads >= 256 ? kMostSelectBits : 8;
     job.digits = lks_divide_up(8 * sizeof(Key), job.digit_bits);
     const Grid grid = {job.rows * job.parts, threads, sizeof(unsigned) << job.digit_bits};

@@ -9,7 +9,8 @@ using namespace lks;
 // key, and more launches.
 static bool repays_passes(const sort_task &task)
 {
-    return task.length > 1500 * lks_width(task.key_type) * (task.values_out ? 2 : 1) && task.rows * task.length >= 1 << 22;
+    return task.length > 1500 * lks_width(task.key_type) * (task.values_out ? 2 : 1) &&
+           task.rows * task.length >= 1 << 22;
 }
 
 lks_status lks_cuda_sort(engine *engine, const sort_task *task)

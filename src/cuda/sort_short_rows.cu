@@ -152,7 +152,8 @@ __device__ const Word *stage(const Word *in, int count, SlotOf slot_of)
 
 // Leaves in shared memory, for each slot, the place of the key that belongs there.
 template <class Key, class SlotOf>
-__device__ const unsigned *find_places(const Job &job, const Bits<Key> *in, int count, SlotOf slot_of)
+__device__ const unsigned *find_places(const Job &job, const Bits<Key> *in, int count,
+                                       SlotOf slot_of)
 {
     using E = Entry<Rank<Key>>;
     const int threads = job.group_threads.value, group = job.group_threads.divide(threadIdx.x);
@@ -191,7 +192,9 @@ __device__ const unsigned *find_places(const Job &job, const Bits<Key> *in, int 
 }
 
 template <class Key>
-__global__ __launch_bounds__(kMostThreads, sizeof(Key) == 8 ? 1 : 2) void merge_rows(const __grid_constant__ Job job)
+__global__ __launch_bounds__(kMostThreads, sizeof(Key) == 8
+                                               ? 1
+                                               : 2) void merge_rows(const __grid_constant__ Job job)
 {
     const sort_task &task = job.task;
     const int64_t first_row = int64_t(blockIdx.x) * job.block_rows, first = first_row * task.length;
@@ -211,7 +214,9 @@ __global__ __launch_bounds__(kMostThreads, sizeof(Key) == 8 ? 1 : 2) void merge_
 #pragma unroll
     for (int i = 0; i < kRun; i++) {
         const unsigned output = own + i * kLanes, dropped = job.length.value - job.k.value;
-        places[i] = i * kLanes < outputs - own ? found[slot_of(output + job.k.divide(output) * dropped)] : 0;
+        places[i] = i * kLanes < outputs - own
+                        ? found[slot_of(output + job.k.divide(output) * dropped)]
+                        : 0;
     }
     const auto write = [&](auto *array, auto element_at) {
         auto *const out = afresh(array + first_row * job.k.value + own);
@@ -231,7 +236,8 @@ __global__ __launch_bounds__(kMostThreads, sizeof(Key) == 8 ? 1 : 2) void merge_
         with_narrower<uint64_t>(task.value_width, [&](auto word) {
             using Word = decltype(word);
             if (task.values)
-                follow(static_cast<const Word *>(task.values) + first, static_cast<Word *>(task.values_out));
+                follow(static_cast<const Word *>(task.values) + first,
+                       static_cast<Word *>(task.values_out));
             else if constexpr (sizeof word >= 4)
                 write(static_cast<Word *>(task.values_out), [&](unsigned place) {
                     return place - job.length.divide(place) * job.length.value;
@@ -260,8 +266,8 @@ lks_status sort_short_rows(const Queue &queue, const sort_task &task, int64_t k)
 {
     const int64_t group_rows = lks_max(kRun / task.length, 1);
     const int64_t group_threads = lks_divide_up(task.length, kRun);
-    const int64_t groups = lks_min(lks_max(kUsualThreads / group_threads, 1),
-                                   lks_divide_up(task.rows, group_rows));
+    const int64_t groups =
+        lks_min(lks_max(kUsualThreads / group_threads, 1), lks_divide_up(task.rows, group_rows));
     const int threads = lks_divide_up(groups * group_threads, kLanes) * kLanes;
     const Job job = {task,
                      KeyOrder::of(task.key_type, task.descending),

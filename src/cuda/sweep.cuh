@@ -1,19 +1,12 @@
 // One stable pass over a digit, which reads and writes each key once. A block takes a tile.
 //
 // The tile publishes its counts before it puts its keys in order, and looks back only afterwards.
-// By then the earlier tiles have published, so it seldom waits. The keys leave in runs.
+// By then the earlier tiles have published, so it seldom waits.
 #pragma once
 
 #include "cuda/bucket_status.cuh"
 #include "cuda/look_back.cuh"
 #include "cuda/sweep_tile.cuh"
-
-#ifndef SW_LD
-#define SW_LD __ldg
-#endif
-#ifndef SW_AHEAD
-#define SW_AHEAD kPrefetchBytes
-#endif
 
 namespace lks
 {
@@ -28,7 +21,10 @@ struct Route {
     const void *in;
     void *even, *odd, *out;
 
-    __device__ const void *source(int done, int left) const { return done == 0 ? in : left % 2 ? even : odd; }
+    __device__ const void *source(int done, int left) const
+    {
+        return done == 0 ? in : left % 2 ? even : odd;
+    }
     __device__ void *target(int left) const { return left == 0 ? out : left % 2 ? odd : even; }
 };
 
@@ -37,8 +33,8 @@ struct Pass {
     Digit digit;
     int pass;
     int64_t length, size; // of a row, and of all
-    unsigned tiles; // of a row
-    int groups;     // of a tile
+    unsigned tiles;       // of a row
+    int groups;           // of a tile
     int value_width;
     Route keys, values; // keys.out may be null; without values.in, positions are moved
 
@@ -78,23 +74,56 @@ __device__ inline int64_t find_start(const Pass &job, int64_t row, unsigned inde
     return start - 1 + before;
 }
 
+// With values, keys_out may be null.
+template <int ROWS, class Word, class Value, class Stored>
+__device__ void write_runs(const SweepTile &tile, const Word *keys, Word *keys_out,
+                           const Value *values, Stored *values_out)
+{
+    constexpr bool kHasValues = !std::is_same_v<Value, NoValue>;
+    tile.for_each_rows<ROWS>([&](Run run, int own) {
+        const int from = run.place + own;
+        const int64_t to = run.start + own;
+        const auto exists = [&](int i) { return unsigned(own + i * kLanes) < unsigned(run.count); };
+        Rank<Word> some_keys[ROWS];
+        [[maybe_unused]] Value some_values[ROWS];
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) {
+            some_keys[i] = exists(i) ? keys[from + i * kLanes] : 0;
+            if constexpr (kHasValues)
+                some_values[i] = exists(i) ? values[from + i * kLanes] : 0;
+        }
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) {
+            if (exists(i) && (!kHasValues || keys_out))
+                (keys_out + to)[i * kLanes] = some_keys[i];
+            if constexpr (kHasValues)
+                if (exists(i))
+                    (values_out + to)[i * kLanes] = some_values[i];
+        }
+    });
+}
+
 template <class Key, class Value>
-__global__ __launch_bounds__(kSweepThreads, SW_BLOCKS) void sweep(const __grid_constant__ Pass job)
+__global__ __launch_bounds__(kSweepThreads,
+                             kSweepBlocks) void sweep(const __grid_constant__ Pass job)
 {
     constexpr bool kHasValues = !std::is_same_v<Value, NoValue>;
     constexpr int kValueWidth = kHasValues ? sizeof(Value) : 0;
     constexpr int N = most_groups(sizeof(Key), kValueWidth) * kGroupItems;
+    constexpr int kRows = N / 24 + 1; // hold nearly every run of random keys
     char *const shared = dynamic_shared<char>();
     SweepTile &tile = *dynamic_shared<SweepTile>();
     auto *const tile_keys = reinterpret_cast<Bits<Key> *>(shared + sizeof tile);
-    auto *const tile_values = reinterpret_cast<Value *>(shared + tile.bytes(job.groups, sizeof(Key)));
+    auto *const tile_values =
+        reinterpret_cast<Value *>(shared + tile.bytes(job.groups, sizeof(Key)));
     const auto reader = [&] { return DigitReader<Key>(job.order, job.digit); };
 
     unsigned plan = job.plans[0];
 #pragma unroll
     for (int i = 0; i < kBuckets / kLanes; i++)
         tile.counters[warp_id()][i * kLanes + lane_id()] = 0;
-    const unsigned ticket = __shfl_sync(kAllLanes, take_ticket(job.ticket), 0); // known to be uniform
+    // The shuffle tells the compiler that a warp's lanes agree on all that follows from the ticket.
+    const unsigned ticket = __shfl_sync(kAllLanes, take_ticket(job.ticket), 0);
     unsigned row = 0, index = ticket;
     if (job.tiles < gridDim.x) {
         row = ticket / job.tiles;
@@ -115,9 +144,9 @@ __global__ __launch_bounds__(kSweepThreads, SW_BLOCKS) void sweep(const __grid_c
         for_each_item<N>(N, [&](int i) { items[i] = padding; });
         for_each_item<N>(groups, [&](int i) {
             if (i * kLanes < count - own)
-                items[i] = SW_LD(from + i * kLanes);
+                items[i] = __ldg(from + i * kLanes);
         });
-        const int64_t ahead = first + SW_AHEAD / (sizeof(Key) + kValueWidth);
+        const int64_t ahead = first + kPrefetchBytes / (sizeof(Key) + kValueWidth);
         if (threadIdx.x == 0 && ahead + count <= job.size)
             prefetch(array + ahead, array + ahead + count);
     };
@@ -138,17 +167,14 @@ __global__ __launch_bounds__(kSweepThreads, SW_BLOCKS) void sweep(const __grid_c
     __syncthreads();
 
     const BucketStatus status(job.statuses + int64_t(ticket) * kBuckets + threadIdx.x, done);
-    unsigned total = 0, place = 0;
-    if (kSweepThreads == kBuckets || threadIdx.x < kBuckets) {
-        total = tile.total();
-        status.publish(total, index % kLegTiles == 0);
-        place = tile.place_buckets(total);
-    }
+    const unsigned total = tile.total();
+    status.publish(total, index % kLegTiles == 0);
+    const unsigned place = tile.place_buckets(total);
     __syncthreads();
 
     const auto arrange = [&](auto bits) {
         for_each_item<N>(groups, [&, digit_of = reader()](int i) {
-            const unsigned slot = slot_of_place(tile.take_place<decltype(bits)::value>(digit_of(keys[i])));
+            const unsigned slot = tile.take_place<decltype(bits)::value>(digit_of(keys[i]));
             tile_keys[slot] = keys[i];
             if constexpr (kHasValues)
                 tile_values[slot] = values[i];
@@ -158,43 +184,22 @@ __global__ __launch_bounds__(kSweepThreads, SW_BLOCKS) void sweep(const __grid_c
         arrange(std::integral_constant<int, 2>());
     else
         arrange(std::integral_constant<int, kDigitBits>());
+    Run run = {0, int(place), int(total)};
     if (threadIdx.x <= job.digit.mask)
-        tile.shifts[threadIdx.x] = row * job.length + find_start(job, row, index, status, total) - place;
+        run.start = row * job.length + find_start(job, row, index, status, total);
+    if (threadIdx.x == job.digit.mask)
+        run.count -= groups * kGroupSize - count;
+    tile.set_run<kRows>(run);
     __syncthreads();
 
-    const auto store = [&, digit_of = reader()](auto word) {
-        auto *const keys_out = static_cast<Bits<Key> *>(job.keys.target(left));
-        auto *const values_out = static_cast<decltype(word) *>(job.values.target(left));
-#pragma unroll 1
-        for (int at = threadIdx.x, end = groups * kGroupSize; at < end; at += kGroupSize) {
-            const unsigned slot = slot_of_place(at);
-            auto *const keys_to = afresh(keys_out + at);
-            auto *const values_to = afresh(values_out + at);
-            Bits<Key> run[kGroupItems];
-            [[maybe_unused]] Value beside[kGroupItems];
-            int64_t shifts[kGroupItems];
-#pragma unroll
-            for (int i = 0; i < kGroupItems; i++) {
-                run[i] = tile_keys[slot + slot_of_place(i * kSweepThreads)];
-                shifts[i] = tile.shifts[digit_of(run[i])];
-                if constexpr (kHasValues)
-                    beside[i] = tile_values[slot + slot_of_place(i * kSweepThreads)];
-            }
-#pragma unroll
-            for (int i = 0; i < kGroupItems; i++) {
-                const bool exists = i * kSweepThreads < count - at;
-                if (exists && (!kHasValues || keys_out))
-                    (keys_to + shifts[i])[i * kSweepThreads] = run[i];
-                if constexpr (kHasValues)
-                    if (exists)
-                        (values_to + shifts[i])[i * kSweepThreads] = beside[i];
-            }
-        }
-    };
+    auto *const keys_out = static_cast<Bits<Key> *>(job.keys.target(left));
     if constexpr (kHasValues)
-        with_value_word<Value>(job.value_width, store);
+        with_value_word<Value>(job.value_width, [&](auto word) {
+            write_runs<kRows>(tile, tile_keys, keys_out, tile_values,
+                              static_cast<decltype(word) *>(job.values.target(left)));
+        });
     else
-        store(char());
+        write_runs<kRows>(tile, tile_keys, keys_out, tile_values, tile_values);
 }
 
 } // namespace lks

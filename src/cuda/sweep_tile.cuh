@@ -1,8 +1,8 @@
 // A tile of a radix pass in shared memory, and how a block puts it in order.
 //
-// Each warp counts its digits, and a scan turns the counts into places in the tile. A warp then goes
-// through its keys row by row: ballots find the lanes that share a digit, and each key goes to its
-// place.
+// Each warp counts its digits, and a scan turns the counts into places in the tile. A warp then
+// goes through its keys row by row: ballots find the lanes that share a digit, and each key goes to
+// its place. A bucket's keys then form a run, which leaves as a whole.
 #pragma once
 
 #include "cuda/radix.cuh"
@@ -11,23 +11,11 @@
 namespace lks
 {
 
-#ifndef SW_THREADS
-#define SW_THREADS 256
-#endif
-#ifndef SW_WORDS
-#define SW_WORDS 96
-#endif
-#ifndef SW_BLOCKS
-#define SW_BLOCKS 2
-#endif
-#ifndef SW_GROUP
-#define SW_GROUP 8
-#endif
-
 // Writes are the faster the longer a bucket's run is, so tiles are as large as two blocks on a
-// multiprocessor allow. A thread's items come in groups, of which a smaller tile has fewer.
-constexpr int kSweepThreads = SW_THREADS, kSweepWarps = kSweepThreads / kLanes;
-constexpr int kItemRegisters = SW_WORDS, kGroupItems = SW_GROUP, kGroupSize = kGroupItems * kSweepThreads;
+// multiprocessor allow. A thread's items come in groups, of which a smaller tile has fewer. Thread
+// b also looks after bucket b.
+constexpr int kSweepThreads = kBuckets, kSweepWarps = kSweepThreads / kLanes, kSweepBlocks = 2;
+constexpr int kItemRegisters = 96, kGroupItems = 8, kGroupSize = kGroupItems * kSweepThreads;
 
 // A value_width of 0 means that there are none.
 __host__ __device__ constexpr int most_groups(int key_width, int value_width)
@@ -47,12 +35,6 @@ __device__ void for_each_item(int groups, F f)
         for (int i = 0; i < kGroupItems; i++)
             f(group * kGroupItems + i);
     }
-}
-
-// Keys that count upwards fill all buckets alike, and would meet in one bank without these gaps.
-__host__ __device__ constexpr unsigned slot_of_place(unsigned place)
-{
-    return place + place / kLanes;
 }
 
 // The lanes whose digit has this bit as this lane's has. Ballots and logic share a unit that would
@@ -87,7 +69,10 @@ public:
     {
     }
 
-    __device__ unsigned operator()(Rank<Key> key) const { return digit(order.rank<Key>(key)) ^ flip; }
+    __device__ unsigned operator()(Rank<Key> key) const
+    {
+        return digit(order.rank<Key>(key)) ^ flip;
+    }
 
 private:
     KeyOrder order;
@@ -95,18 +80,27 @@ private:
     unsigned flip;
 };
 
+// A bucket's keys in a tile, and where they go in the output.
+struct alignas(16) Run {
+    int64_t start;
+    int place, count;
+
+    __device__ int skew() const { return unsigned(start) % kLanes; }
+};
+
 // The start of a block's shared memory. The keys follow it, and then the values.
 struct SweepTile {
     unsigned counters[kSweepWarps][kBuckets];
-    int64_t shifts[kBuckets]; // from a place in the tile to one in the output
-    unsigned warp_sums[kBuckets / kLanes];
+    Run runs[kBuckets];
+    unsigned warp_sums[kSweepWarps];
+    unsigned long_runs[kSweepWarps]; // a bit for each run that has more than its first rows
 
     __host__ __device__ static size_t bytes(int groups, int item_bytes)
     {
-        return sizeof(SweepTile) + groups * slot_of_place(kGroupSize) * item_bytes;
+        return sizeof(SweepTile) + (groups * kGroupSize + kBuckets) * item_bytes;
     }
 
-    // Thread b < kBuckets calls this for bucket b.
+    // Of this thread's bucket.
     __device__ unsigned total() const
     {
         unsigned count = 0;
@@ -120,13 +114,13 @@ struct SweepTile {
     __device__ unsigned place_buckets(unsigned count)
     {
         using Sum = Operator<unsigned, LKS_SUM>;
-        constexpr int kBucketWarps = kBuckets / kLanes;
-        const LaneTree<Sum> lanes(count);
+        // Keys that count upwards fill all buckets alike. Odd sizes keep them in different banks.
+        const LaneTree<Sum> lanes(count | 1);
         if (lane_id() == 0)
             warp_sums[warp_id()] = lanes.total;
-        asm volatile("bar.sync 1, %0;" ::"n"(kBuckets) : "memory");
+        __syncthreads();
         const unsigned first = lanes.prefix(
-            LaneTree<Sum, kBucketWarps>(warp_sums[lane_id() % kBucketWarps]).prefix_at(0, warp_id()));
+            LaneTree<Sum, kSweepWarps>(warp_sums[lane_id() % kSweepWarps]).prefix_at(0, warp_id()));
         unsigned place = first;
 #pragma unroll
         for (int warp = 0; warp < kSweepWarps; warp++) {
@@ -157,6 +151,40 @@ struct SweepTile {
             next = place + 1;
         __syncwarp();
         return place;
+    }
+
+    template <int ROWS>
+    __device__ void set_run(Run run)
+    {
+        runs[threadIdx.x] = run;
+        const unsigned bits = __ballot_sync(kAllLanes, run.skew() + run.count > ROWS * kLanes);
+        if (lane_id() == 0)
+            long_runs[warp_id()] = bits;
+    }
+
+    // Calls f(run, i) for every ROWS rows of each run, where i is this lane's index in the first of
+    // them, and may lie outside the run. Rows are aligned in the output, since the L2 cache takes a
+    // request for each line that a row touches. One warp takes a run's first rows, and all share
+    // the rest.
+    template <int ROWS, class F>
+    __device__ void for_each_rows(F f) const
+    {
+        constexpr int kStep = ROWS * kLanes;
+#pragma unroll 4
+        for (int i = 0; i < kBuckets / kSweepWarps; i++) {
+            const Run run = runs[i * kSweepWarps + warp_id()];
+            f(run, lane_id() - run.skew());
+        }
+        unsigned turn = warp_id(); // moves on, so that not always the same warps get the work
+#pragma unroll 1
+        for (int word = 0; word < kSweepWarps; word++)
+            for (unsigned bits = long_runs[word]; bits; bits &= bits - 1, turn++) {
+                const Run run = runs[word * kLanes + __ffs(bits) - 1];
+#pragma unroll 1
+                for (int i = (turn % kSweepWarps + 1) * kStep + lane_id() - run.skew();
+                     i < run.count; i += kSweepWarps * kStep)
+                    f(run, i);
+            }
     }
 };
 

@@ -15,7 +15,8 @@ namespace
 constexpr int kThreads = 256;
 constexpr int kVectors = 4; // of a chunk, for each lane that shares it
 
-// Rows of up to this many keys are quicker to sort, or to draw a few keys from, than to select from.
+// Rows of up to this many keys are quicker to sort, or to draw a few keys from, than to select
+// from.
 constexpr int64_t kLongestSorted = 320, kLongestDrawn = 8192;
 
 struct Chunks {
@@ -74,7 +75,8 @@ __global__ __launch_bounds__(kThreads) void copy_chunks(const Bits<Key> *in, Chu
     Vector<Bits<Key>> vector;
 #pragma unroll
     for (int j = 0; j < V; j++)
-        vector.at[j] = first + j < chunks.length ? __ldg(row + first + j) : chunks.order.last<Key>();
+        vector.at[j] =
+            first + j < chunks.length ? __ldg(row + first + j) : chunks.order.last<Key>();
     *reinterpret_cast<Vector<Bits<Key>> *>(out + place) = vector;
 }
 
@@ -98,13 +100,14 @@ lks_status narrow_to_chunks(const Queue &queue, Selection *selection)
     LKS_TRY(queue.take(rows * k, &chosen));
     LKS_TRY(queue.take(rows * k * size, &candidates));
 
-    LKS_TRY(queue.launch(find_best_ranks<Key>,
-                         {lks_divide_up(rows * chunks.count * (size / kSmallest), kThreads), kThreads},
-                         in, chunks, best));
-    LKS_TRY(select_first<Bits<Key>>(
-        queue, {KeyOrder(), rows, chunks.count, k, best, nullptr, chosen, sizeof *chosen, nullptr, 0}));
-    LKS_TRY(queue.launch(copy_chunks<Key>, {lks_divide_up(rows * k * size / V, kThreads), kThreads}, in,
-                         chunks, chosen, k, candidates));
+    LKS_TRY(
+        queue.launch(find_best_ranks<Key>,
+                     {lks_divide_up(rows * chunks.count * (size / kSmallest), kThreads), kThreads},
+                     in, chunks, best));
+    LKS_TRY(select_first<Bits<Key>>(queue, {KeyOrder(), rows, chunks.count, k, best, nullptr,
+                                            chosen, sizeof *chosen, nullptr, 0}));
+    LKS_TRY(queue.launch(copy_chunks<Key>, {lks_divide_up(rows * k * size / V, kThreads), kThreads},
+                         in, chunks, chosen, k, candidates));
     selection->in = candidates;
     selection->length = k * size;
     selection->chunks = chosen;
@@ -131,8 +134,16 @@ lks_status lks_cuda_top_k(engine *engine, const top_k_task *task)
     LKS_TRY(queue.take(task->rows * task->k * lks_width(task->type), &keys));
     if (task->indices)
         LKS_TRY(queue.take(task->rows * task->k * task->index_width, &positions));
-    Selection selection = {KeyOrder::of(task->type, task->descending), task->rows, task->length,
-                           task->k, task->in, keys, positions, task->index_width, nullptr, 0};
+    Selection selection = {KeyOrder::of(task->type, task->descending),
+                           task->rows,
+                           task->length,
+                           task->k,
+                           task->in,
+                           keys,
+                           positions,
+                           task->index_width,
+                           nullptr,
+                           0};
     LKS_TRY(with_key(task->type, [&](auto key) {
         LKS_TRY(narrow_to_chunks<decltype(key)>(queue, &selection));
         return select_first<decltype(key)>(queue, selection);

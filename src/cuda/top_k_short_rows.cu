@@ -31,7 +31,8 @@ __device__ uint64_t least_in_warp(uint64_t rank)
 
 // A stretch has 2^stretch_bits keys, and 32 at least.
 template <class Key>
-__global__ __launch_bounds__(kWarps *kLanes) void draw(top_k_task task, KeyOrder order, int stretch_bits)
+__global__ __launch_bounds__(kWarps *kLanes) void draw(top_k_task task, KeyOrder order,
+                                                       int stretch_bits)
 {
     constexpr Rank<Key> kLast = ~Rank<Key>(0);
     const int64_t row = int64_t(blockIdx.x) * kWarps + warp_id();
@@ -46,7 +47,8 @@ __global__ __launch_bounds__(kWarps *kLanes) void draw(top_k_task task, KeyOrder
         Rank<Key> seen[kInFlight];
 #pragma unroll
         for (int i = 0; i < kInFlight; i++)
-            seen[i] = i * kLanes < length - first - lane ? __ldg(own + i * kLanes) : order.last<Key>();
+            seen[i] =
+                i * kLanes < length - first - lane ? __ldg(own + i * kLanes) : order.last<Key>();
 #pragma unroll
         for (int i = 0; i < kInFlight; i++) {
             const Rank<Key> least = least_in_warp(order.rank<Key>(seen[i]));
@@ -61,7 +63,8 @@ __global__ __launch_bounds__(kWarps *kLanes) void draw(top_k_task task, KeyOrder
     for (int round = 0; round < k; round++) {
         const Rank<Key> rank = least_in_warp(best);
         const int winner = __ffs(__ballot_sync(kAllLanes, best == rank && left > 0)) - 1;
-        const int passed = rank == drawn ? position : -1; // the keys of this rank up to there are gone
+        const int passed =
+            rank == drawn ? position : -1; // the keys of this rank up to there are gone
         const int end = min((winner + 1) << stretch_bits, length);
         Rank<Key> next = kLast;
         drawn = rank;
@@ -98,8 +101,9 @@ lks_status draw_best_keys(const Queue &queue, const top_k_task &task)
     while (kLanes << stretch_bits < task.length)
         stretch_bits++;
     return with_key(task.type, [&](auto key) {
-        return queue.launch(draw<decltype(key)>, {lks_divide_up(task.rows, kWarps), kWarps * kLanes},
-                            task, KeyOrder::of(task.type, task.descending), stretch_bits);
+        return queue.launch(draw<decltype(key)>,
+                            {lks_divide_up(task.rows, kWarps), kWarps * kLanes}, task,
+                            KeyOrder::of(task.type, task.descending), stretch_bits);
     });
 }
 
