@@ -13,10 +13,19 @@ enum {
 /* Buckets of even width, for bounds with low < high. */
 struct digit_map lks_even_map(uint64_t flip, struct bounds bounds, int64_t buckets);
 
-/* Buckets of about as many keys each, to judge by a sample. The map may use `curve`, which has
- * CELLS entries. `room` holds MOST_SAMPLES keys. */
-struct digit_map lks_sampled_map(const struct sort_kernels *kernels, uint64_t flip,
-                                 const void *keys, int64_t n, int width, int64_t buckets,
-                                 uint32_t *curve, char *room);
+struct map_request {
+    const struct sort_kernels *kernels;
+    uint64_t flip;
+    bool floats;
+    const void *keys;
+    int width;
+    int64_t n, buckets;
+    int64_t leaf;    /* buckets of up to this many keys need no further scatter */
+    uint32_t *curve; /* CELLS entries, which the map may use */
+    char *room;      /* for MOST_SAMPLES keys */
+};
+
+/* The cheapest map that spreads the keys well enough, to judge by a sample. */
+struct digit_map lks_sampled_map(const struct map_request *request);
 
 #endif

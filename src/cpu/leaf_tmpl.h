@@ -7,6 +7,7 @@
 #define LKS_CPU_LEAF_TMPL_H
 
 #include "cpu/marks.h"
+#include "cpu/rank_tmpl.h"
 
 #define SORT_WORDS KERNEL_NAME(words, u32)
 words_kernel SORT_WORDS;
@@ -91,7 +92,7 @@ static void settle_runs(struct leaf leaf, const struct word_room *room, int64_t 
     }
 }
 
-/* Sorts a run by its next 17 bits or more. So this recursion is at most three deep. */
+/* Sorts a run by its next 15 bits or more. So this recursion is at most four deep. */
 static void sort_run(struct leaf leaf, struct word_room room, int64_t n)
 {
     elem_bits low = (elem_bits)UINT64_MAX, high = 0;
@@ -151,11 +152,10 @@ LKS_INLINE elem_bits close_gap(struct leaf leaf, elem_bits rank, elem_bits gap)
     return (elem_bits)(rank + (rank < zero ? gap : 0) - (rank > zero ? gap : 0));
 }
 
-static uint32_t KERNEL(sort_leaf)(const void *keys, int64_t n, uint64_t flip, void *keys_out,
-                                  const struct word_room *room)
+static uint32_t KERNEL(sort_leaf)(const void *keys, int64_t n, uint64_t flip, struct bounds bounds,
+                                  void *keys_out, const struct word_room *room)
 {
     const struct leaf leaf = {keys, (elem_bits)flip, bit_length((uint64_t)n - 1)};
-    const struct bounds bounds = KERNEL(sort_bounds)(keys, n, flip);
     if (keys_out && bounds.high - bounds.low <= UINT32_MAX &&
         sort_distances(keys, n, leaf.flip, (elem_bits)bounds.low,
                        (uint32_t)(bounds.high - bounds.low), keys_out, room))

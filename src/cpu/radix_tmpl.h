@@ -3,20 +3,19 @@
 #define LKS_CPU_RADIX_TMPL_H
 
 enum { MOST_DIGIT_BITS = 11, HINT_STEP = 256 };
-_Static_assert(LEAF <= UINT16_MAX, "a leaf is counted in 16 bits");
 
 static void sort_by_digit(const struct word_room *room, const elem *from, int64_t n, int shift,
                           int bits, elem *to)
 {
     const elem mask = (1U << bits) - 1;
-    uint16_t starts[1 << MOST_DIGIT_BITS];
+    uint32_t starts[1 << MOST_DIGIT_BITS];
     memset(starts, 0, sizeof *starts << bits);
 #pragma GCC unroll 4
     for (int64_t i = 0; i < n; i++)
         starts[from[i] >> shift & mask]++;
     for (elem digit = 0, start = 0; digit <= mask; digit++) {
         const elem count = starts[digit];
-        starts[digit] = (uint16_t)start;
+        starts[digit] = start;
         start += count;
     }
     for (int64_t first = 0; first < n; first += HINT_STEP) {

@@ -26,8 +26,8 @@ lks_status lks_cpu_sort(struct engine *engine, const struct sort_task *task)
         length,
     };
     /* A crew with two copies of a row's keys must serve two rows, to stay within one in all. */
-    const bool key_copies = !task->keys_out && rows > 1 && length > job.sorter.whole_row;
-    lks_sorter_share(&job.sorter, rows, length, key_copies ? rows / 2 : rows);
+    const bool key_copies = !task->keys_out && rows > 1;
+    lks_sorter_share(&job.sorter, rows, length, key_copies && length > LEAF ? rows / 2 : rows);
     LKS_TRY(lks_sorter_take(&job.sorter, length, key_copies));
     if (rows == 1)
         return lks_sort_row(&job.sorter, job.from, job.to, length);

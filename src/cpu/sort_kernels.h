@@ -33,14 +33,15 @@ struct digit_map {
     uint64_t flip;
     struct bounds bounds; /* low < high */
     uint32_t buckets;
-    uint32_t scale;        /* without a curve: for its top half, in units of 2^-SCALE_BITS */
+    bool by_value;  /* floats are spread evenly by their values instead, if those are finite */
+    uint32_t scale; /* without a curve: for its top half, in units of 2^-SCALE_BITS */
     const uint32_t *curve; /* per cell: its start << 16 | its rise */
     int curve_shift;       /* a bucket is 2^this of those units */
 };
 
 enum {
-    LEAF = 32 << 10, /* the most keys that are sorted without a split */
-    WORD_SLACK = 80, /* words past the end of each array below that may be read */
+    MOST_LEAF = 128 << 10, /* keys that can be sorted without a scatter */
+    WORD_SLACK = 80,       /* words past the end of each array below that may be read */
     HINTS = 4,
 };
 
@@ -64,11 +65,11 @@ struct sort_kernels {
     struct bounds (*bounds)(const void *keys, int64_t n, uint64_t flip);
     bool (*in_order)(const void *keys, int64_t n, uint64_t flip);
     digits_kernel *digits;
-    /* Finds the order of 2 to LEAF keys. It returns the mask of those bits of room->sorted that say
-     * where each key comes from. Given `keys_out`, which may be `keys`, it may instead write the
-     * keys there, and return 0. */
-    uint32_t (*leaf)(const void *keys, int64_t n, uint64_t flip, void *keys_out,
-                     const struct word_room *room);
+    /* Finds the order of 2 to MOST_LEAF keys with these bounds. It returns the mask of those bits
+     * of room->sorted that say where each key comes from. Given `keys_out`, which may be `keys`, it
+     * may instead write the keys there, and return 0. */
+    uint32_t (*leaf)(const void *keys, int64_t n, uint64_t flip, struct bounds bounds,
+                     void *keys_out, const struct word_room *room);
     /* Writes where each key comes from, for n <= SHORT_BATCH keys in rows of up to short_length.
      * columns[i] is i % length, for all of a batch. */
     void (*short_rows)(const void *keys, int64_t n, int length, uint64_t flip,

@@ -1,4 +1,5 @@
 /* What a sort needs to know of its keys: their bounds, their buckets, and the order of a few. */
+#include "cpu/leaf_tmpl.h"
 #include "cpu/memory.h"
 #include "cpu/rank_tmpl.h"
 
@@ -13,8 +14,6 @@ static struct bounds KERNEL(sort_bounds)(const void *data, int64_t n, uint64_t f
     }
     return (struct bounds){low, high};
 }
-
-#include "cpu/leaf_tmpl.h"
 
 static bool KERNEL(sort_in_order)(const void *data, int64_t n, uint64_t flip)
 {
@@ -39,11 +38,30 @@ LKS_INLINE uint32_t fraction_of(elem key, const struct digit_map *map)
     return (uint32_t)(rank - low) << shift | lks_fraction(0, map->bounds);
 }
 
+/* Each step rounds, but none reverses an order. A NaN ends in the last bucket. */
+LKS_INLINE bool digits_by_value(const struct digit_map *map, const elem *keys, int64_t n,
+                                uint16_t *restrict digits)
+{
+    const elem first = key_of((elem_bits)map->bounds.low, (elem_bits)map->flip);
+    const elem span = key_of((elem_bits)map->bounds.high, (elem_bits)map->flip) - first;
+    const elem scale = (elem)map->buckets / span, last = (elem)(map->buckets - 1);
+    if (!__builtin_isnormal((double)scale))
+        return false;
+    for (int64_t i = 0; i < n; i++) {
+        const elem place = (keys[i] - first) * scale;
+        const elem capped = place < last ? place : last;
+        digits[i] = (uint16_t)(int32_t)(capped > 0 ? capped : 0);
+    }
+    return true;
+}
+
 static void KERNEL(sort_digits)(const void *rule, const void *data, int64_t n,
                                 uint16_t *restrict digits)
 {
     const struct digit_map map = *(const struct digit_map *)rule;
     const elem *keys = data;
+    if (is_float() && map.by_value && digits_by_value(&map, keys, n, digits))
+        return;
     if (!map.curve) {
         for (int64_t i = 0; i < n; i++)
             digits[i] = (uint16_t)((fraction_of(keys[i], &map) >> 16) * map.scale >> SCALE_BITS);

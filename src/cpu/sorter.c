@@ -92,8 +92,32 @@ static void sort_short_rows(const struct sorter *sorter, struct crew crew, struc
     }
 }
 
+struct order {
+    const struct sort_kernels *kernels;
+    uint64_t flip;
+    struct bounds bounds;
+};
+
+/* Floats of one sign, with no NaN among them, are in the order of their bits or its reverse. */
+static struct order order_of(const struct sorter *sorter, const char *keys, int64_t n, bool bucket)
+{
+    if (sorter->of_bits && bucket) {
+        const int shift = 64 - 8 * sorter->widths.key;
+        const uint64_t all = UINT64_MAX >> shift, sign = all - all / 2;
+        const uint64_t infinity = shift > 0 ? 0x7f800000 : 0x7ff0000000000000;
+        const struct bounds bits = sorter->of_bits->bounds(keys, n, 0);
+        const bool negative = bits.low >= sign;
+        if (bits.high <= (negative ? sign : 0) + infinity)
+            return negative == (sorter->flip != 0)
+                       ? (struct order){sorter->of_bits, 0, bits}
+                       : (struct order){sorter->of_bits, all, {all - bits.high, all - bits.low}};
+    }
+    return (struct order){sorter->kernels, sorter->flip,
+                          sorter->kernels->bounds(keys, n, sorter->flip)};
+}
+
 static void sort_leaf(const struct sorter *sorter, struct crew crew, struct pairs from,
-                      struct pairs to, int64_t n)
+                      struct pairs to, int64_t n, bool bucket)
 {
     const struct widths widths = sorter->widths;
     /* The part's next leaf most likely follows this one. */
@@ -110,8 +134,9 @@ static void sort_leaf(const struct sorter *sorter, struct crew crew, struct pair
         .sorted = (uint32_t *)(work + 2 * words_bytes(n)),
         .hints = sorter->far ? hints : NULL,
     };
-    const uint32_t mask =
-        sorter->kernels->leaf(from.keys, n, sorter->flip, to.values ? NULL : to.keys, &room);
+    const struct order order = order_of(sorter, from.keys, n, bucket);
+    const uint32_t mask = order.kernels->leaf(from.keys, n, order.flip, order.bounds,
+                                              to.values ? NULL : to.keys, &room);
     if (mask)
         permute_pairs(sorter, room.sorted, mask, n, from, to, work);
 }
@@ -161,9 +186,18 @@ static struct digit_map map_for(const struct sorter *sorter, struct crew crew,
                                 const struct piece *piece)
 {
     if (piece->level < SAMPLED_LEVELS)
-        return lks_sampled_map(sorter->kernels, sorter->flip, piece->from.keys, piece->n,
-                               sorter->widths.key, buckets_for(piece->n),
-                               tables_of(sorter, crew)->curve, work_of(sorter, crew));
+        return lks_sampled_map(&(struct map_request){
+            .kernels = sorter->kernels,
+            .flip = sorter->flip,
+            .floats = sorter->of_bits != NULL,
+            .keys = piece->from.keys,
+            .width = sorter->widths.key,
+            .n = piece->n,
+            .buckets = buckets_for(piece->n),
+            .leaf = sorter->leaf,
+            .curve = tables_of(sorter, crew)->curve,
+            .room = work_of(sorter, crew),
+        });
     struct survey survey = {sorter, piece, crew, false};
     lks_team_run(&sorter->cpu->team, crew.parts, find_bounds, &survey);
     struct bounds all = {UINT64_MAX, 0};
@@ -275,8 +309,8 @@ static bool finish_piece(const struct sorter *sorter, struct crew crew, const st
     if (piece->n == 1 || (piece->n >= WORTH_A_LOOK && is_in_order(sorter, crew, piece)))
         lks_copy_pairs(&sorter->cpu->team, crew.parts, sorter->widths, piece->from, piece->out,
                        piece->n);
-    else if (piece->n <= (piece->level > 0 ? LEAF : sorter->whole_row))
-        sort_leaf(sorter, crew, piece->from, piece->out, piece->n);
+    else if (piece->n <= (piece->level > 0 ? sorter->leaf : sorter->whole_row))
+        sort_leaf(sorter, crew, piece->from, piece->out, piece->n, piece->level > 0);
     else
         return false;
     return true;
@@ -317,7 +351,7 @@ void lks_sort_rows(const struct sorter *sorter, struct crew crew, struct pairs f
         const struct pairs in = lks_pairs_from(from, sorter->widths, first);
         const struct pairs out = lks_pairs_from(to, sorter->widths, first);
         if (length > 1 && length < WORTH_A_LOOK) {
-            sort_leaf(sorter, crew, in, out, length);
+            sort_leaf(sorter, crew, in, out, length, false);
         } else {
             const struct piece piece = row_piece(sorter, crew, in, out, length);
             sort_piece(sorter, crew, &piece);
@@ -337,7 +371,7 @@ static lks_status take_key_copies(struct level *level)
             .from = lks_pairs_from(level->piece.next, sorter->widths, level->offsets[bucket]),
         };
         int64_t *longest = n > level->shared ? &longest_shared : &level->longest;
-        if (n > lks_max(*longest, LEAF) && !is_in_order(sorter, level->crew, &piece))
+        if (n > lks_max(*longest, sorter->leaf) && !is_in_order(sorter, level->crew, &piece))
             *longest = n;
     }
     const int64_t keys = lks_max(longest_shared, level->crew.parts * level->longest);
@@ -363,15 +397,13 @@ lks_status lks_sort_row(const struct sorter *sorter, struct pairs from, struct p
 
 struct sorter lks_sorter(struct cpu_engine *cpu, lks_type type, bool descending, int value_width)
 {
-    /* Words with positions tell apart too few of the keys of a long row, unless those are as evenly
-     * spread as a bucket's. */
-    const bool crowded = lks_width(type) + (value_width > 0) > 4;
     return (struct sorter){
         .cpu = cpu,
         .kernels = cpu->kernels->sort[lks_kernel_type(LKS_SUM, type)],
+        .of_bits =
+            lks_is_float(type) ? cpu->kernels->sort[type == LKS_F32 ? LKS_U32 : LKS_U64] : NULL,
         .flip = lks_flip_of(type, descending),
         .widths = {lks_width(type), value_width},
-        .whole_row = crowded ? LEAF / 3 : LEAF,
     };
 }
 
@@ -386,6 +418,15 @@ void lks_sorter_share(struct sorter *sorter, int64_t rows, int64_t length, int64
     const int64_t bytes = rows * length * (sorter->widths.key + sorter->widths.value);
     sorter->far = bytes >= FAR_BYTES;
     sorter->allowed = lks_allowed_rooms(bytes);
+
+    /* Words that also hold a position tell apart too few of many keys, above all if those are less
+     * evenly spread than a bucket's. Others are limited only by the room for three arrays. */
+    const bool crowded = sorter->widths.key + (sorter->widths.value > 0) > 4;
+    const int64_t fitting = (sorter->allowed / sorter->parts - (int64_t)sizeof(struct tables)) /
+                                (3 * (int64_t)sizeof(uint32_t)) -
+                            2 * WORD_SLACK;
+    sorter->leaf = crowded ? LEAF : lks_max(lks_min(fitting, MOST_LEAF), LEAF);
+    sorter->whole_row = crowded ? LEAF / 3 : within > 1 && !sorter->across ? LEAF : sorter->leaf;
 }
 
 lks_status lks_sorter_take(struct sorter *sorter, int64_t length, bool key_copies)
@@ -394,8 +435,8 @@ lks_status lks_sorter_take(struct sorter *sorter, int64_t length, bool key_copie
     struct scratch_pool *pool = &sorter->cpu->scratch;
     const bool splits = length > sorter->whole_row;
     sorter->length = length;
-    sorter->work_bytes =
-        lks_max(3 * words_bytes(lks_min(length, LEAF)), lks_whole_lines(sizeof(struct short_room)));
+    sorter->work_bytes = lks_max(3 * words_bytes(lks_min(length, sorter->leaf)),
+                                 lks_whole_lines(sizeof(struct short_room)));
     if (splits)
         sorter->work_bytes = lks_max(
             sorter->work_bytes, lks_scatter_room(buckets_for(length), widths,

@@ -6,6 +6,8 @@
 #include "cpu/pairs.h"
 #include "cpu/sort_kernels.h"
 
+enum { LEAF = 32 << 10 }; /* keys in a bucket that is never scattered again */
+
 /* The parts that work on one row: a single one, or all of them from 0 on. */
 struct crew {
     int first, parts;
@@ -14,15 +16,16 @@ struct crew {
 struct sorter {
     struct cpu_engine *cpu;
     const struct sort_kernels *kernels;
+    const struct sort_kernels *of_bits; /* for floats: the kernels of integers as wide */
     uint64_t flip;
     struct widths widths;
-    int64_t whole_row; /* a longer row is scattered */
 
     /* Set by lks_sorter_share: */
     int parts;
-    bool across;     /* each part takes whole rows */
-    int64_t allowed; /* bytes for the rooms */
-    bool far;        /* the arrays do not fit the cache */
+    bool across;             /* each part takes whole rows */
+    int64_t leaf, whole_row; /* a longer bucket or row is scattered */
+    int64_t allowed;         /* bytes for the rooms */
+    bool far;                /* the arrays do not fit the cache */
 
     /* Set by lks_sorter_take: */
     int64_t length;      /* of the longest row */
