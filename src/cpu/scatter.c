@@ -14,16 +14,17 @@ enum {
     AHEAD = 2 * BLOCK, /* elements that are prefetched */
     STEP = 8,          /* elements between prefetches */
     FEW_BUCKETS = 8,
-    SMALLEST_BUFFER = 128,
+    SMALLEST_BUFFER = 2 * CACHE_LINE,
     LARGEST_BUFFER = 1024,
-    ALL_BUFFERS = 512 << 10, /* should stay in the second-level cache */
+    ALL_BUFFERS = 576 << 10, /* should stay in the second-level cache */
     MOST_BUFFERS = 2 << 20,
     BUFFERED_BYTES = 2 << 20, /* of output */
 };
 
-/* One array on its way to the buckets. */
+/* One array on its way to the buckets. It may be two arrays of 4-byte elements, zipped into one
+ * until they leave the buffers: then one cursor and one store serve both. */
 struct outlet {
-    char *out;
+    char *out, *second_out;
     int64_t width, buckets;
     const int64_t *starts; /* per bucket, the place in `out` of its first element from this part */
     char **cursors;        /* per bucket, in its buffer, or without one in `out` */
@@ -39,7 +40,7 @@ static int64_t table_bytes(int64_t buckets, int arrays, bool buffered)
 
 static int64_t room_with(int64_t buckets, int arrays, int64_t buffer_bytes)
 {
-    return table_bytes(buckets, arrays, buffer_bytes > 0) + (arrays * buckets + 1) * buffer_bytes;
+    return table_bytes(buckets, arrays, buffer_bytes > 0) + arrays * (buckets + 1) * buffer_bytes;
 }
 
 /* The size of buffer that serves best within `room`. */
@@ -188,14 +189,49 @@ static void open_outlet(const struct outlet *outlet)
 {
     for (int64_t bucket = 0; bucket < outlet->buckets; bucket++) {
         const int64_t offset = outlet->starts[bucket] * outlet->width;
-        outlet->cursors[bucket] = outlet->out + offset;
-        if (outlet->buffer_bytes) {
-            const int64_t place = (int64_t)((uintptr_t)(outlet->out + offset) &
-                                            (uintptr_t)(outlet->buffer_bytes - 1));
+        if (!outlet->buffer_bytes) {
+            outlet->cursors[bucket] = outlet->out + offset;
+        } else {
+            const uintptr_t address = (uintptr_t)outlet->out * (outlet->second_out ? 2 : 1);
+            const int64_t place =
+                (int64_t)((address + (uintptr_t)offset) & (uintptr_t)(outlet->buffer_bytes - 1));
             outlet->cursors[bucket] = outlet->buffers + bucket * outlet->buffer_bytes + place;
             outlet->windows[bucket] = offset - place;
         }
     }
+}
+
+typedef uint32_t half __attribute__((may_alias));
+
+LKS_INLINE void zip(const half *restrict first, const half *restrict second, int64_t n,
+                    half *restrict zipped)
+{
+    for (int64_t i = 0; i < n; i++) {
+        zipped[2 * i] = first[i];
+        zipped[2 * i + 1] = second[i];
+    }
+}
+
+LKS_INLINE void unzip(const half *restrict zipped, int64_t n, half *restrict first,
+                      half *restrict second)
+{
+    for (int64_t i = 0; i < n; i++) {
+        first[i] = zipped[2 * i];
+        second[i] = zipped[2 * i + 1];
+    }
+}
+
+/* Writes SMALLEST_BUFFER bytes, which are whole lines of the output. */
+LKS_INLINE void stream_out(const struct outlet *outlet, const char *from, int64_t offset)
+{
+    if (!outlet->second_out) {
+        lks_stream(outlet->out + offset, from, SMALLEST_BUFFER);
+        return;
+    }
+    half lines[2][CACHE_LINE / sizeof(half)];
+    unzip((const half *)from, LKS_COUNT_OF(lines[0]), lines[0], lines[1]);
+    lks_stream(outlet->out + offset / 2, lines[0], CACHE_LINE);
+    lks_stream(outlet->second_out + offset / 2, lines[1], CACHE_LINE);
 }
 
 /* Writes out the first `filled` bytes of a bucket's buffer, and returns the buffer. The start of
@@ -207,9 +243,12 @@ LKS_INLINE char *flush(const struct outlet *outlet, int64_t bucket, int64_t fill
     const int64_t skipped = lks_max(outlet->starts[bucket] * outlet->width - window, 0);
     outlet->windows[bucket] += outlet->buffer_bytes;
     if (filled - skipped == outlet->buffer_bytes) {
-        char *to = outlet->out + window;
         for (int64_t i = 0; i < filled; i += SMALLEST_BUFFER)
-            lks_stream(to + i, buffer + i, SMALLEST_BUFFER);
+            stream_out(outlet, buffer + i, window + i);
+    } else if (outlet->second_out) {
+        unzip((const half *)(buffer + skipped), (filled - skipped) / outlet->width,
+              (half *)(outlet->out + (window + skipped) / 2),
+              (half *)(outlet->second_out + (window + skipped) / 2));
     } else {
         memcpy(outlet->out + (window + skipped), buffer + skipped, (size_t)(filled - skipped));
     }
@@ -261,14 +300,22 @@ LKS_INLINE void put(const struct outlet *outlet, char **cursors, uintptr_t withi
     cursors[bucket] = cursor;
 }
 
-LKS_INLINE void deal_as(const struct outlet *outlet, const uint16_t *digits, const char *in,
+/* Elements, and the two inputs whose later elements are to be prefetched meanwhile. */
+struct source {
+    const char *in, *inputs[2];
+    int64_t input_width;
+};
+
+LKS_INLINE void deal_as(const struct outlet *outlet, const uint16_t *digits, struct source source,
                         int64_t n, int64_t width, bool buffered)
 {
     char **cursors = outlet->cursors;
+    const char *in = source.in;
     const uintptr_t within = (uintptr_t)outlet->buffer_bytes - 1;
     int64_t i = 0;
     for (; i + STEP <= n; i += STEP) {
-        lks_prefetch(in, (AHEAD + i) * width, 1);
+        lks_prefetch(source.inputs[0], (AHEAD + i) * source.input_width, 1);
+        lks_prefetch(source.inputs[1], (AHEAD + i) * source.input_width, 1);
         UNROLL
         for (int j = 0; j < STEP; j++)
             put(outlet, cursors, within, digits[i + j], in + (i + j) * width, width, buffered);
@@ -277,33 +324,35 @@ LKS_INLINE void deal_as(const struct outlet *outlet, const uint16_t *digits, con
         put(outlet, cursors, within, digits[i], in + i * width, width, buffered);
 }
 
-LKS_INLINE void deal_of_width(const struct outlet *outlet, const uint16_t *digits, const char *in,
-                              int64_t n, int64_t width)
+LKS_INLINE void deal_of_width(const struct outlet *outlet, const uint16_t *digits,
+                              struct source source, int64_t n, int64_t width)
 {
     if (outlet->buffer_bytes)
-        deal_as(outlet, digits, in, n, width, true);
+        deal_as(outlet, digits, source, n, width, true);
     else
-        deal_as(outlet, digits, in, n, width, false);
+        deal_as(outlet, digits, source, n, width, false);
 }
 
 /* Adds each of n elements to its own bucket. */
-static void deal(const struct outlet *outlet, const uint16_t *digits, const char *in, int64_t n)
+static void deal(const struct outlet *outlet, const uint16_t *digits, struct source source,
+                 int64_t n)
 {
     switch (outlet->width) {
-    case 1: deal_of_width(outlet, digits, in, n, 1); break;
-    case 2: deal_of_width(outlet, digits, in, n, 2); break;
-    case 4: deal_of_width(outlet, digits, in, n, 4); break;
-    default: deal_of_width(outlet, digits, in, n, 8); break;
+    case 1: deal_of_width(outlet, digits, source, n, 1); break;
+    case 2: deal_of_width(outlet, digits, source, n, 2); break;
+    case 4: deal_of_width(outlet, digits, source, n, 4); break;
+    default: deal_of_width(outlet, digits, source, n, 8); break;
     }
 }
 
 static void move_block(const struct scatter *scatter, const struct outlet *outlet,
-                       const struct block *block, const char *in)
+                       const struct block *block, struct source source)
 {
     const int64_t n = block->n;
+    const char *in = source.in;
     _Alignas(CACHE_LINE) char kept[BLOCK * sizeof(uint64_t)];
-    if (block->others < n)
-        lks_prefetch(in, AHEAD * outlet->width, n * outlet->width);
+    for (int i = 0; block->others < n && i <= (outlet->second_out != NULL); i++)
+        lks_prefetch(source.inputs[i], AHEAD * source.input_width, n * source.input_width);
     if (block->others == 0) {
         append(outlet, block->common, in, n);
         return;
@@ -316,12 +365,12 @@ static void move_block(const struct scatter *scatter, const struct outlet *outle
                 block->marks[i / MARKS_PER_WORD] ^ UINT64_MAX >> lks_max(i + MARKS_PER_WORD - n, 0);
         append(outlet, block->common, kept, select->keep(common, n, in, 0, kept));
         select->keep(block->marks, n, in, 0, kept);
-        in = kept;
+        source.in = kept;
     }
     if (scatter->buckets == 2)
-        append(outlet, 1, in, block->others);
+        append(outlet, 1, source.in, block->others);
     else
-        deal(outlet, block->digits, in, block->others);
+        deal(outlet, block->digits, source, block->others);
 }
 
 /* Lays out a part's room for the keys, then the values. An outlet that is not needed has no `out`.
@@ -339,20 +388,24 @@ static void plan_outlets(const struct scatter *scatter, int part, struct outlet 
     int64_t *starts = starts_of(scatter, part), *table = starts + buckets;
     char *buffers = (char *)starts + table_bytes(buckets, arrays, buffer_bytes > 0);
     if (buffer_bytes)
-        buffers += -(uintptr_t)buffers & (uintptr_t)(buffer_bytes - 1);
+        buffers += -(uintptr_t)buffers & (uintptr_t)(arrays * buffer_bytes - 1);
+    const bool zipped = arrays == 2 && buffer_bytes && buckets > FEW_BUCKETS && widths[0] == 4 &&
+                        widths[1] == 4 &&
+                        ((uintptr_t)outs[0] ^ (uintptr_t)outs[1]) % CACHE_LINE == 0;
     for (int i = 0; i < 2; i++) {
-        outlets[i] = (struct outlet){.out = outs[i]};
-        if (!outs[i])
+        outlets[i] = (struct outlet){0};
+        if (!outs[i] || (zipped && i > 0))
             continue;
         outlets[i] = (struct outlet){
             .out = outs[i],
-            .width = widths[i],
+            .second_out = zipped ? outs[1] : NULL,
+            .width = zipped ? 2 * widths[i] : widths[i],
             .buckets = buckets,
             .starts = starts,
             .cursors = (char **)table,
             .windows = table + buckets,
             .buffers = buffers,
-            .buffer_bytes = buffer_bytes,
+            .buffer_bytes = zipped ? 2 * buffer_bytes : buffer_bytes,
         };
         open_outlet(&outlets[i]);
         table += buffer_bytes ? 2 * buckets : buckets;
@@ -364,22 +417,32 @@ static void move_part(void *data, int part, int parts)
 {
     const struct scatter *scatter = data;
     const struct range share = lks_share(scatter->n, part, parts);
+    const struct widths widths = scatter->widths;
     struct outlet outlets[2];
     plan_outlets(scatter, part, outlets);
     for (int64_t first = share.begin; first < share.end; first += BLOCK) {
         struct block block;
         const char *keys = read_block(scatter, first, share.end, &block);
-        if (outlets[0].out)
-            move_block(scatter, &outlets[0], &block, keys);
-        else
-            lks_prefetch(keys, AHEAD * scatter->widths.key, block.n * scatter->widths.key);
-        if (!outlets[1].out)
-            continue;
-        _Alignas(CACHE_LINE) char positions[BLOCK * sizeof(int64_t)];
-        const char *values = lks_pairs_from(scatter->from, scatter->widths, first).values;
-        if (!values)
-            lks_put_positions(positions, scatter->widths.value, first, block.n);
-        move_block(scatter, &outlets[1], &block, values ? values : positions);
+        const char *values = lks_pairs_from(scatter->from, widths, first).values;
+        _Alignas(CACHE_LINE) char made[BLOCK * sizeof(int64_t)];
+        _Alignas(CACHE_LINE) half zipped[2 * BLOCK];
+        if (!values && scatter->to.values) {
+            lks_put_positions(made, widths.value, first, block.n);
+            values = made;
+        }
+        if (outlets[0].second_out) {
+            zip((const half *)keys, (const half *)values, block.n, zipped);
+            move_block(scatter, &outlets[0], &block,
+                       (struct source){(const char *)zipped, {keys, values}, widths.key});
+        } else if (outlets[0].out) {
+            move_block(scatter, &outlets[0], &block,
+                       (struct source){keys, {keys, keys}, widths.key});
+        } else {
+            lks_prefetch(keys, AHEAD * widths.key, block.n * widths.key);
+        }
+        if (outlets[1].out)
+            move_block(scatter, &outlets[1], &block,
+                       (struct source){values, {values, values}, widths.value});
     }
     close_outlet(&outlets[0]);
     close_outlet(&outlets[1]);

@@ -15,6 +15,7 @@ enum {
     SAMPLED_LEVELS = 2,
     EVEN_LEVELS = 10,
     EVEN_BUCKETS = 256,
+    BUCKET = 15 << 10, /* keys; so that positions in it seldom need a 15th bit */
     FEWEST_BUCKETS = 32,
     WORTH_A_LOOK = 256, /* keys, to see whether they are in order already */
     FAR_BYTES = 2 << 20,
@@ -59,7 +60,7 @@ static int64_t words_bytes(int64_t n)
 
 static int64_t buckets_for(int64_t n)
 {
-    return lks_min(lks_max(n / (LEAF / 2), FEWEST_BUCKETS), MOST_BUCKETS);
+    return lks_min(lks_max(n / BUCKET, FEWEST_BUCKETS), MOST_BUCKETS);
 }
 
 static void permute_pairs(const struct sorter *sorter, const uint32_t *sources, uint32_t mask,
