@@ -1,36 +1,19 @@
 /* Each part counts its keys by bucket. A scan of those counts, by bucket and then by part, tells
  * each part where its share of a bucket starts, which makes the order stable. Each part then moves
- * its keys and values, a block at a time.
- *
- * Writing to many buckets at once defeats the cache and the prefetchers. So a large move gathers
- * each bucket's elements in a buffer that mirrors an aligned window of the output, and streams that
- * out when it is full. */
+ * its keys and values, a block at a time. */
 #include "cpu/scatter.h"
 
 #include "cpu/memory.h"
+#include "cpu/outlet.h"
 
 enum {
     BLOCK = DIGITS_AT_ONCE,
-    AHEAD = 2 * BLOCK, /* elements that are prefetched */
-    STEP = 8,          /* elements between prefetches */
+    STEP = 8, /* elements between prefetches */
     FEW_BUCKETS = 8,
-    SMALLEST_BUFFER = 2 * CACHE_LINE,
     LARGEST_BUFFER = 1024,
     ALL_BUFFERS = 576 << 10, /* should stay in the second-level cache */
     MOST_BUFFERS = 2 << 20,
     BUFFERED_BYTES = 2 << 20, /* of output */
-};
-
-/* One array on its way to the buckets. It may be two arrays of 4-byte elements, zipped into one
- * until they leave the buffers: then one cursor and one store serve both. */
-struct outlet {
-    char *out, *second_out;
-    int64_t width, buckets;
-    const int64_t *starts; /* per bucket, the place in `out` of its first element from this part */
-    char **cursors;        /* per bucket, in its buffer, or without one in `out` */
-    int64_t *windows;      /* per bucket, the offset in `out` that its buffer mirrors */
-    char *buffers;
-    int64_t buffer_bytes; /* a power of two, to which the buffers are aligned; 0 for none */
 };
 
 static int64_t table_bytes(int64_t buckets, int arrays, bool buffered)
@@ -122,7 +105,7 @@ static void count_digits(const uint16_t *digits, int64_t n, int64_t *counts, con
 {
     int64_t i = 0;
     for (; i + STEP <= n; i += STEP) {
-        lks_prefetch(keys, (AHEAD + i) * width, 1);
+        lks_prefetch(keys, (DEAL_AHEAD + i) * width, 1);
         UNROLL
         for (int j = 0; j < STEP; j++)
             counts[digits[i + j]]++;
@@ -159,7 +142,7 @@ static void count_part(void *data, int part, int parts)
         struct block block;
         const char *keys = read_block(scatter, first, share.end, &block);
         if (block.others < block.n || scatter->buckets <= FEW_BUCKETS)
-            lks_prefetch(keys, AHEAD * width, block.n * width);
+            lks_prefetch(keys, DEAL_AHEAD * width, block.n * width);
         if (block.others < block.n)
             counts[block.common] += block.n - block.others;
         if (scatter->buckets == 2)
@@ -185,166 +168,6 @@ const int64_t *lks_scatter_count(struct scatter *scatter)
     return starts_of(scatter, 0);
 }
 
-static void open_outlet(const struct outlet *outlet)
-{
-    for (int64_t bucket = 0; bucket < outlet->buckets; bucket++) {
-        const int64_t offset = outlet->starts[bucket] * outlet->width;
-        if (!outlet->buffer_bytes) {
-            outlet->cursors[bucket] = outlet->out + offset;
-        } else {
-            const uintptr_t address = (uintptr_t)outlet->out * (outlet->second_out ? 2 : 1);
-            const int64_t place =
-                (int64_t)((address + (uintptr_t)offset) & (uintptr_t)(outlet->buffer_bytes - 1));
-            outlet->cursors[bucket] = outlet->buffers + bucket * outlet->buffer_bytes + place;
-            outlet->windows[bucket] = offset - place;
-        }
-    }
-}
-
-typedef uint32_t half __attribute__((may_alias));
-
-LKS_INLINE void zip(const half *restrict first, const half *restrict second, int64_t n,
-                    half *restrict zipped)
-{
-    for (int64_t i = 0; i < n; i++) {
-        zipped[2 * i] = first[i];
-        zipped[2 * i + 1] = second[i];
-    }
-}
-
-LKS_INLINE void unzip(const half *restrict zipped, int64_t n, half *restrict first,
-                      half *restrict second)
-{
-    for (int64_t i = 0; i < n; i++) {
-        first[i] = zipped[2 * i];
-        second[i] = zipped[2 * i + 1];
-    }
-}
-
-/* Writes SMALLEST_BUFFER bytes, which are whole lines of the output. */
-LKS_INLINE void stream_out(const struct outlet *outlet, const char *from, int64_t offset)
-{
-    if (!outlet->second_out) {
-        lks_stream(outlet->out + offset, from, SMALLEST_BUFFER);
-        return;
-    }
-    half lines[2][CACHE_LINE / sizeof(half)];
-    unzip((const half *)from, LKS_COUNT_OF(lines[0]), lines[0], lines[1]);
-    lks_stream(outlet->out + offset / 2, lines[0], CACHE_LINE);
-    lks_stream(outlet->second_out + offset / 2, lines[1], CACHE_LINE);
-}
-
-/* Writes out the first `filled` bytes of a bucket's buffer, and returns the buffer. The start of
- * its first window belongs to another bucket or part. */
-LKS_INLINE char *flush(const struct outlet *outlet, int64_t bucket, int64_t filled)
-{
-    char *buffer = outlet->buffers + bucket * outlet->buffer_bytes;
-    const int64_t window = outlet->windows[bucket];
-    const int64_t skipped = lks_max(outlet->starts[bucket] * outlet->width - window, 0);
-    outlet->windows[bucket] += outlet->buffer_bytes;
-    if (filled - skipped == outlet->buffer_bytes) {
-        for (int64_t i = 0; i < filled; i += SMALLEST_BUFFER)
-            stream_out(outlet, buffer + i, window + i);
-    } else if (outlet->second_out) {
-        unzip((const half *)(buffer + skipped), (filled - skipped) / outlet->width,
-              (half *)(outlet->out + (window + skipped) / 2),
-              (half *)(outlet->second_out + (window + skipped) / 2));
-    } else {
-        memcpy(outlet->out + (window + skipped), buffer + skipped, (size_t)(filled - skipped));
-    }
-    return buffer;
-}
-
-static __attribute__((noinline)) char *flush_full(const struct outlet *outlet, int64_t bucket)
-{
-    return flush(outlet, bucket, outlet->buffer_bytes);
-}
-
-static int64_t filled_of(const struct outlet *outlet, int64_t bucket)
-{
-    return outlet->cursors[bucket] - (outlet->buffers + bucket * outlet->buffer_bytes);
-}
-
-static void close_outlet(const struct outlet *outlet)
-{
-    for (int64_t bucket = 0; outlet->buffer_bytes && bucket < outlet->buckets; bucket++)
-        flush(outlet, bucket, filled_of(outlet, bucket));
-}
-
-/* Adds n elements to one bucket. */
-static void append(const struct outlet *outlet, int64_t bucket, const char *in, int64_t n)
-{
-    for (int64_t left = n * outlet->width; left > 0;) {
-        const int64_t space =
-            outlet->buffer_bytes ? outlet->buffer_bytes - filled_of(outlet, bucket) : INT64_MAX;
-        const int64_t bytes = lks_min(left, space);
-        memcpy(outlet->cursors[bucket], in, (size_t)bytes);
-        outlet->cursors[bucket] =
-            bytes == space ? flush_full(outlet, bucket) : outlet->cursors[bucket] + bytes;
-        in += bytes;
-        left -= bytes;
-    }
-}
-
-/* `within` is buffer_bytes - 1, in a register. */
-LKS_INLINE void put(const struct outlet *outlet, char **cursors, uintptr_t within, int64_t bucket,
-                    const char *in, int64_t width, bool buffered)
-{
-    char *cursor = cursors[bucket];
-    memcpy(cursor, in, (size_t)width);
-    cursor += width;
-    if (!buffered)
-        lks_prefetch(cursor, CACHE_LINE, 1);
-    else if (__builtin_expect(((uintptr_t)cursor & within) == 0, 0))
-        cursor = flush_full(outlet, bucket);
-    cursors[bucket] = cursor;
-}
-
-/* Elements, and the two inputs whose later elements are to be prefetched meanwhile. */
-struct source {
-    const char *in, *inputs[2];
-    int64_t input_width;
-};
-
-LKS_INLINE void deal_as(const struct outlet *outlet, const uint16_t *digits, struct source source,
-                        int64_t n, int64_t width, bool buffered)
-{
-    char **cursors = outlet->cursors;
-    const char *in = source.in;
-    const uintptr_t within = (uintptr_t)outlet->buffer_bytes - 1;
-    int64_t i = 0;
-    for (; i + STEP <= n; i += STEP) {
-        lks_prefetch(source.inputs[0], (AHEAD + i) * source.input_width, 1);
-        lks_prefetch(source.inputs[1], (AHEAD + i) * source.input_width, 1);
-        UNROLL
-        for (int j = 0; j < STEP; j++)
-            put(outlet, cursors, within, digits[i + j], in + (i + j) * width, width, buffered);
-    }
-    for (; i < n; i++)
-        put(outlet, cursors, within, digits[i], in + i * width, width, buffered);
-}
-
-LKS_INLINE void deal_of_width(const struct outlet *outlet, const uint16_t *digits,
-                              struct source source, int64_t n, int64_t width)
-{
-    if (outlet->buffer_bytes)
-        deal_as(outlet, digits, source, n, width, true);
-    else
-        deal_as(outlet, digits, source, n, width, false);
-}
-
-/* Adds each of n elements to its own bucket. */
-static void deal(const struct outlet *outlet, const uint16_t *digits, struct source source,
-                 int64_t n)
-{
-    switch (outlet->width) {
-    case 1: deal_of_width(outlet, digits, source, n, 1); break;
-    case 2: deal_of_width(outlet, digits, source, n, 2); break;
-    case 4: deal_of_width(outlet, digits, source, n, 4); break;
-    default: deal_of_width(outlet, digits, source, n, 8); break;
-    }
-}
-
 static void move_block(const struct scatter *scatter, const struct outlet *outlet,
                        const struct block *block, struct source source)
 {
@@ -352,9 +175,9 @@ static void move_block(const struct scatter *scatter, const struct outlet *outle
     const char *in = source.in;
     _Alignas(CACHE_LINE) char kept[BLOCK * sizeof(uint64_t)];
     for (int i = 0; block->others < n && i <= (outlet->second_out != NULL); i++)
-        lks_prefetch(source.inputs[i], AHEAD * source.input_width, n * source.input_width);
+        lks_prefetch(source.inputs[i], DEAL_AHEAD * source.input_width, n * source.input_width);
     if (block->others == 0) {
-        append(outlet, block->common, in, n);
+        lks_outlet_append(outlet, block->common, in, n);
         return;
     }
     if (block->others < n) {
@@ -363,14 +186,14 @@ static void move_block(const struct scatter *scatter, const struct outlet *outle
         for (int64_t i = 0; i < n; i += MARKS_PER_WORD)
             common[i / MARKS_PER_WORD] =
                 block->marks[i / MARKS_PER_WORD] ^ UINT64_MAX >> lks_max(i + MARKS_PER_WORD - n, 0);
-        append(outlet, block->common, kept, select->keep(common, n, in, 0, kept));
+        lks_outlet_append(outlet, block->common, kept, select->keep(common, n, in, 0, kept));
         select->keep(block->marks, n, in, 0, kept);
         source.in = kept;
     }
     if (scatter->buckets == 2)
-        append(outlet, 1, source.in, block->others);
+        lks_outlet_append(outlet, 1, source.in, block->others);
     else
-        deal(outlet, block->digits, source, block->others);
+        lks_outlet_deal(outlet, block->digits, source, block->others);
 }
 
 /* Lays out a part's room for the keys, then the values. An outlet that is not needed has no `out`.
@@ -407,7 +230,7 @@ static void plan_outlets(const struct scatter *scatter, int part, struct outlet 
             .buffers = buffers,
             .buffer_bytes = zipped ? 2 * buffer_bytes : buffer_bytes,
         };
-        open_outlet(&outlets[i]);
+        lks_outlet_open(&outlets[i]);
         table += buffer_bytes ? 2 * buckets : buckets;
         buffers += buckets * buffer_bytes;
     }
@@ -425,28 +248,27 @@ static void move_part(void *data, int part, int parts)
         const char *keys = read_block(scatter, first, share.end, &block);
         const char *values = lks_pairs_from(scatter->from, widths, first).values;
         _Alignas(CACHE_LINE) char made[BLOCK * sizeof(int64_t)];
-        _Alignas(CACHE_LINE) half zipped[2 * BLOCK];
+        _Alignas(CACHE_LINE) char zipped[BLOCK * sizeof(uint64_t)];
         if (!values && scatter->to.values) {
             lks_put_positions(made, widths.value, first, block.n);
             values = made;
         }
         if (outlets[0].second_out) {
-            zip((const half *)keys, (const half *)values, block.n, zipped);
+            lks_zip(keys, values, block.n, zipped);
             move_block(scatter, &outlets[0], &block,
-                       (struct source){(const char *)zipped, {keys, values}, widths.key});
+                       (struct source){zipped, {keys, values}, widths.key});
         } else if (outlets[0].out) {
             move_block(scatter, &outlets[0], &block,
                        (struct source){keys, {keys, keys}, widths.key});
         } else {
-            lks_prefetch(keys, AHEAD * widths.key, block.n * widths.key);
+            lks_prefetch(keys, DEAL_AHEAD * widths.key, block.n * widths.key);
         }
         if (outlets[1].out)
             move_block(scatter, &outlets[1], &block,
                        (struct source){values, {values, values}, widths.value});
     }
-    close_outlet(&outlets[0]);
-    close_outlet(&outlets[1]);
-    lks_stream_end();
+    lks_outlet_close(&outlets[0]);
+    lks_outlet_close(&outlets[1]);
 }
 
 void lks_scatter_move(struct scatter *scatter)

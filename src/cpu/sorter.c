@@ -1,400 +1,7 @@
-/* A row is scattered into buckets that fit the cache, and each of those leaves is sorted on its way
- * to the output. A bucket that comes out too large is scattered again, back and forth between
- * scratch and output: by one part, or by all if it would keep the others waiting.
- *
- * The first two levels fit their buckets to a sample. Deeper ones cut the exact range of their keys
- * evenly, which takes seven bits or more from it and so bounds the depth on any input. */
-#include "cpu/sorter.h"
+/* Shares a sort among the parts, and takes their scratch. */
+#include "cpu/sorter_parts.h"
 
-#include "cpu/digit_map.h"
-#include "cpu/scatter.h"
-
-enum {
-    GRAIN = 16 << 10,
-    TICKETS_PER_PART = 32,
-    SAMPLED_LEVELS = 2,
-    EVEN_LEVELS = 10,
-    EVEN_BUCKETS = 256,
-    BUCKET = 15 << 10, /* keys; so that positions in it seldom need a 15th bit */
-    FEWEST_BUCKETS = 32,
-    WORTH_A_LOOK = 256, /* keys, to see whether they are in order already */
-    FAR_BYTES = 2 << 20,
-};
-
-/* What a part's room ends with, if rows are split. It starts with work_bytes for the job in hand.
- */
-struct tables {
-    uint32_t curve[CELLS];
-    int64_t sampled_offsets[SAMPLED_LEVELS][MOST_BUCKETS + 1];
-    int64_t even_offsets[EVEN_LEVELS][EVEN_BUCKETS + 1];
-};
-
-struct short_room {
-    uint32_t sources[SHORT_BATCH];
-    uint8_t columns[SHORT_BATCH];
-    int64_t positions[SHORT_BATCH], copy[SHORT_BATCH];
-};
-
-/* Keys that are next to each other in the output. */
-struct piece {
-    int64_t n;
-    int level;
-    struct pairs from, out;
-    struct pairs next, after_next; /* where this level and the next scatter to */
-};
-
-static char *work_of(const struct sorter *sorter, struct crew crew)
-{
-    return sorter->rooms + crew.first * sorter->room_bytes;
-}
-
-static struct tables *tables_of(const struct sorter *sorter, struct crew crew)
-{
-    return (struct tables *)(work_of(sorter, crew) + sorter->work_bytes);
-}
-
-static int64_t words_bytes(int64_t n)
-{
-    return lks_whole_lines((n + WORD_SLACK) * (int64_t)sizeof(uint32_t));
-}
-
-static int64_t buckets_for(int64_t n)
-{
-    return lks_min(lks_max(n / BUCKET, FEWEST_BUCKETS), MOST_BUCKETS);
-}
-
-static void permute_pairs(const struct sorter *sorter, const uint32_t *sources, uint32_t mask,
-                          int64_t n, struct pairs from, struct pairs to, void *room)
-{
-    if (to.keys)
-        lks_permute(sources, mask, n, sorter->widths.key, from.keys, to.keys, room);
-    if (to.values)
-        lks_permute(sources, mask, n, sorter->widths.value, from.values, to.values, room);
-}
-
-static void sort_short_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
-                            struct pairs to, int64_t rows, int length)
-{
-    struct short_room *room = (struct short_room *)work_of(sorter, crew);
-    const int64_t batch = lks_min(SHORT_BATCH / length, rows) * length;
-    memset(room->columns, 0, sizeof room->columns);
-    for (int64_t i = 0, column = 0; i < batch; i++, column = column + 1 < length ? column + 1 : 0) {
-        room->columns[i] = (uint8_t)column;
-        if (to.values && !from.values)
-            lks_put_position(room->positions, sorter->widths.value, i, column);
-    }
-    for (int64_t first = 0; first < rows * length; first += batch) {
-        const int64_t n = lks_min(batch, rows * length - first);
-        struct pairs in = lks_pairs_from(from, sorter->widths, first);
-        in.values = in.values ? in.values : (char *)room->positions;
-        sorter->kernels->short_rows(in.keys, n, length, sorter->flip, room->columns, room->sources);
-        permute_pairs(sorter, room->sources, UINT32_MAX, n, in,
-                      lks_pairs_from(to, sorter->widths, first), room->copy);
-    }
-}
-
-struct order {
-    const struct sort_kernels *kernels;
-    uint64_t flip;
-    struct bounds bounds;
-};
-
-/* Floats of one sign, with no NaN among them, are in the order of their bits or its reverse. */
-static struct order order_of(const struct sorter *sorter, const char *keys, int64_t n, bool bucket)
-{
-    if (sorter->of_bits && bucket) {
-        const int shift = 64 - 8 * sorter->widths.key;
-        const uint64_t all = UINT64_MAX >> shift, sign = all - all / 2;
-        const uint64_t infinity = shift > 0 ? 0x7f800000 : 0x7ff0000000000000;
-        const struct bounds bits = sorter->of_bits->bounds(keys, n, 0);
-        const bool negative = bits.low >= sign;
-        if (bits.high <= (negative ? sign : 0) + infinity)
-            return negative == (sorter->flip != 0)
-                       ? (struct order){sorter->of_bits, 0, bits}
-                       : (struct order){sorter->of_bits, all, {all - bits.high, all - bits.low}};
-    }
-    return (struct order){sorter->kernels, sorter->flip,
-                          sorter->kernels->bounds(keys, n, sorter->flip)};
-}
-
-static void sort_leaf(const struct sorter *sorter, struct crew crew, struct pairs from,
-                      struct pairs to, int64_t n, bool bucket)
-{
-    const struct widths widths = sorter->widths;
-    /* The part's next leaf most likely follows this one. */
-    const struct hint hints[HINTS] = {
-        {from.keys + n * widths.key, widths.key},
-        {from.values, from.values && to.values ? widths.value : 0},
-        {to.keys, to.keys ? widths.key : 0},
-        {to.values, to.values ? widths.value : 0},
-    };
-    char *work = work_of(sorter, crew);
-    const struct word_room room = {
-        .words = (uint32_t *)work,
-        .spare = (uint32_t *)(work + words_bytes(n)),
-        .sorted = (uint32_t *)(work + 2 * words_bytes(n)),
-        .hints = sorter->far ? hints : NULL,
-    };
-    const struct order order = order_of(sorter, from.keys, n, bucket);
-    const uint32_t mask = order.kernels->leaf(from.keys, n, order.flip, order.bounds,
-                                              to.values ? NULL : to.keys, &room);
-    if (mask)
-        permute_pairs(sorter, room.sorted, mask, n, from, to, work);
-}
-
-struct survey {
-    const struct sorter *sorter;
-    const struct piece *piece;
-    struct crew crew;
-    atomic_bool falls;
-};
-
-static void check_order(void *data, int part, int parts)
-{
-    struct survey *survey = data;
-    const struct sorter *sorter = survey->sorter;
-    const struct range share = lks_share(survey->piece->n - 1, part, parts);
-    if (!sorter->kernels->in_order(survey->piece->from.keys + share.begin * sorter->widths.key,
-                                   share.end - share.begin + 1, sorter->flip))
-        atomic_store_explicit(&survey->falls, true, memory_order_relaxed);
-}
-
-static bool is_in_order(const struct sorter *sorter, struct crew crew, const struct piece *piece)
-{
-    if (!sorter->kernels->in_order(piece->from.keys, lks_min(piece->n, WORTH_A_LOOK), sorter->flip))
-        return false;
-    struct survey survey = {sorter, piece, crew, false};
-    lks_team_run(&sorter->cpu->team, crew.parts, check_order, &survey);
-    return !atomic_load(&survey.falls);
-}
-
-static struct bounds *bounds_of(const struct survey *survey, int part)
-{
-    return (struct bounds *)work_of(survey->sorter, (struct crew){survey->crew.first + part, 1});
-}
-
-static void find_bounds(void *data, int part, int parts)
-{
-    const struct survey *survey = data;
-    const struct sorter *sorter = survey->sorter;
-    const struct range share = lks_share(survey->piece->n, part, parts);
-    *bounds_of(survey, part) =
-        sorter->kernels->bounds(survey->piece->from.keys + share.begin * sorter->widths.key,
-                                share.end - share.begin, sorter->flip);
-}
-
-static struct digit_map map_for(const struct sorter *sorter, struct crew crew,
-                                const struct piece *piece)
-{
-    if (piece->level < SAMPLED_LEVELS)
-        return lks_sampled_map(&(struct map_request){
-            .kernels = sorter->kernels,
-            .flip = sorter->flip,
-            .floats = sorter->of_bits != NULL,
-            .keys = piece->from.keys,
-            .width = sorter->widths.key,
-            .n = piece->n,
-            .buckets = buckets_for(piece->n),
-            .leaf = sorter->leaf,
-            .curve = tables_of(sorter, crew)->curve,
-            .room = work_of(sorter, crew),
-        });
-    struct survey survey = {sorter, piece, crew, false};
-    lks_team_run(&sorter->cpu->team, crew.parts, find_bounds, &survey);
-    struct bounds all = {UINT64_MAX, 0};
-    for (int part = 0; part < crew.parts; part++) {
-        const struct bounds some = *bounds_of(&survey, part);
-        all.low = some.low < all.low ? some.low : all.low;
-        all.high = some.high > all.high ? some.high : all.high;
-    }
-    return lks_even_map(sorter->flip, all, EVEN_BUCKETS);
-}
-
-/* A piece that has been scattered. */
-struct level {
-    const struct sorter *sorter;
-    struct crew crew;
-    struct piece piece;
-    int64_t buckets;
-    const int64_t *offsets;
-    int64_t shared;   /* a larger bucket is sorted by the whole crew */
-    char *key_copies; /* for want of piece.after_next.keys: `longest` keys for each part */
-    int64_t longest;
-    _Alignas(CACHE_LINE) _Atomic int64_t tickets;
-};
-
-static void scatter_piece(struct level *level)
-{
-    const struct sorter *sorter = level->sorter;
-    const struct piece *piece = &level->piece;
-    const struct digit_map map = map_for(sorter, level->crew, piece);
-    struct scatter scatter = {
-        .team = &sorter->cpu->team,
-        .kernels = sorter->cpu->kernels,
-        .digits = sorter->kernels->digits,
-        .rule = &map,
-        .n = piece->n,
-        .buckets = map.buckets,
-        .widths = sorter->widths,
-        .from = piece->from,
-        .to = piece->next,
-        .parts = level->crew.parts,
-        .rooms = work_of(sorter, level->crew),
-        .room_bytes = sorter->work_bytes,
-        .stride = sorter->room_bytes,
-    };
-    struct tables *tables = tables_of(sorter, level->crew);
-    int64_t *offsets = piece->level < SAMPLED_LEVELS
-                           ? tables->sampled_offsets[piece->level]
-                           : tables->even_offsets[piece->level - SAMPLED_LEVELS];
-    memcpy(offsets, lks_scatter_count(&scatter), map.buckets * sizeof *offsets);
-    offsets[map.buckets] = piece->n;
-    lks_scatter_move(&scatter);
-    level->buckets = map.buckets;
-    level->offsets = offsets;
-    level->shared =
-        scatter.parts > 1 ? lks_max(piece->n / (4 * scatter.parts), 4 * GRAIN) : INT64_MAX;
-}
-
-static int64_t size_of(const struct level *level, int64_t bucket)
-{
-    return level->offsets[bucket + 1] - level->offsets[bucket];
-}
-
-static void sort_piece(const struct sorter *sorter, struct crew crew, const struct piece *piece);
-
-static void sort_bucket(const struct level *level, struct crew crew, int64_t bucket)
-{
-    const struct widths widths = level->sorter->widths;
-    const int64_t first = level->offsets[bucket];
-    struct piece piece = {
-        .n = size_of(level, bucket),
-        .level = level->piece.level + 1,
-        .from = lks_pairs_from(level->piece.next, widths, first),
-        .out = lks_pairs_from(level->piece.out, widths, first),
-        .next = lks_pairs_from(level->piece.after_next, widths, first),
-    };
-    piece.after_next = piece.from;
-    if (level->key_copies)
-        piece.next.keys = level->key_copies + crew.first * level->longest * widths.key;
-    if (piece.n > 0)
-        sort_piece(level->sorter, crew, &piece);
-}
-
-static void sort_own_buckets(void *data, int part, int parts)
-{
-    struct level *level = data;
-    const int64_t tickets = parts > 1 ? lks_min(level->buckets, TICKETS_PER_PART * parts) : 1;
-    for (int64_t ticket = 0; (ticket = lks_take_ticket(&level->tickets, 0)) < tickets;) {
-        const struct range buckets = lks_share(level->buckets, ticket, tickets);
-        for (int64_t bucket = buckets.begin; bucket < buckets.end; bucket++)
-            if (size_of(level, bucket) <= level->shared)
-                sort_bucket(level, (struct crew){level->crew.first + part, 1}, bucket);
-    }
-}
-
-static void sort_buckets(struct level *level)
-{
-    lks_team_run(&level->sorter->cpu->team, level->crew.parts, sort_own_buckets, level);
-    for (int64_t bucket = 0; bucket < level->buckets; bucket++) {
-        const int64_t n = size_of(level, bucket);
-        if (n > level->shared)
-            sort_bucket(level, (struct crew){0, (int)lks_min(level->crew.parts, n / GRAIN)},
-                        bucket);
-    }
-}
-
-/* Sorts a piece if that takes no scatter. */
-static bool finish_piece(const struct sorter *sorter, struct crew crew, const struct piece *piece)
-{
-    if (piece->n == 1 || (piece->n >= WORTH_A_LOOK && is_in_order(sorter, crew, piece)))
-        lks_copy_pairs(&sorter->cpu->team, crew.parts, sorter->widths, piece->from, piece->out,
-                       piece->n);
-    else if (piece->n <= (piece->level > 0 ? sorter->leaf : sorter->whole_row))
-        sort_leaf(sorter, crew, piece->from, piece->out, piece->n, piece->level > 0);
-    else
-        return false;
-    return true;
-}
-
-static void sort_piece(const struct sorter *sorter, struct crew crew, const struct piece *piece)
-{
-    if (finish_piece(sorter, crew, piece))
-        return;
-    struct level level = {.sorter = sorter, .crew = crew, .piece = *piece};
-    scatter_piece(&level);
-    sort_buckets(&level);
-}
-
-static struct piece row_piece(const struct sorter *sorter, struct crew crew, struct pairs from,
-                              struct pairs to, int64_t n)
-{
-    const int64_t first = crew.first * sorter->length;
-    struct piece piece = {
-        n, 0, from, to, lks_pairs_from(sorter->copies, sorter->widths, first), to,
-    };
-    if (!to.values)
-        piece.next.values = NULL;
-    if (sorter->key_copies)
-        piece.after_next.keys = sorter->key_copies + first * sorter->widths.key;
-    return piece;
-}
-
-void lks_sort_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
-                   struct pairs to, int64_t rows, int64_t length)
-{
-    if (length <= sorter->kernels->short_length && rows > 2) {
-        sort_short_rows(sorter, crew, from, to, rows, (int)length);
-        return;
-    }
-    crew.parts = length > LEAF ? (int)lks_min(crew.parts, length / GRAIN) : 1;
-    for (int64_t first = 0; first < rows * length; first += length) {
-        const struct pairs in = lks_pairs_from(from, sorter->widths, first);
-        const struct pairs out = lks_pairs_from(to, sorter->widths, first);
-        if (length > 1 && length < WORTH_A_LOOK) {
-            sort_leaf(sorter, crew, in, out, length, false);
-        } else {
-            const struct piece piece = row_piece(sorter, crew, in, out, length);
-            sort_piece(sorter, crew, &piece);
-        }
-    }
-}
-
-/* Finds room for the keys of the buckets that will be scattered again. */
-static lks_status take_key_copies(struct level *level)
-{
-    const struct sorter *sorter = level->sorter;
-    int64_t longest_shared = 0;
-    for (int64_t bucket = 0; bucket < level->buckets; bucket++) {
-        const int64_t n = size_of(level, bucket);
-        const struct piece piece = {
-            .n = n,
-            .from = lks_pairs_from(level->piece.next, sorter->widths, level->offsets[bucket]),
-        };
-        int64_t *longest = n > level->shared ? &longest_shared : &level->longest;
-        if (n > lks_max(*longest, sorter->leaf) && !is_in_order(sorter, level->crew, &piece))
-            *longest = n;
-    }
-    const int64_t keys = lks_max(longest_shared, level->crew.parts * level->longest);
-    return lks_take_array(&sorter->cpu->scratch, keys * sorter->widths.key, &level->key_copies);
-}
-
-lks_status lks_sort_row(const struct sorter *sorter, struct pairs from, struct pairs to, int64_t n)
-{
-    const struct crew crew = {0, sorter->parts};
-    struct level level = {
-        .sorter = sorter,
-        .crew = crew,
-        .piece = row_piece(sorter, crew, from, to, n),
-    };
-    if (finish_piece(sorter, crew, &level.piece))
-        return LKS_OK;
-    scatter_piece(&level);
-    if (!to.keys)
-        LKS_TRY(take_key_copies(&level));
-    sort_buckets(&level);
-    return LKS_OK;
-}
+enum { FAR_BYTES = 2 << 20 };
 
 struct sorter lks_sorter(struct cpu_engine *cpu, lks_type type, bool descending, int value_width)
 {
@@ -411,8 +18,8 @@ struct sorter lks_sorter(struct cpu_engine *cpu, lks_type type, bool descending,
 void lks_sorter_share(struct sorter *sorter, int64_t rows, int64_t length, int64_t most_crews)
 {
     const struct team *team = &sorter->cpu->team;
-    const int64_t crews = lks_min(lks_team_parts(team, rows * length, GRAIN), most_crews);
-    const int within = length > LEAF ? lks_team_parts(team, length, GRAIN) : 1;
+    const int64_t crews = lks_min(lks_team_parts(team, rows * length, SORT_GRAIN), most_crews);
+    const int within = length > LEAF ? lks_team_parts(team, length, SORT_GRAIN) : 1;
     /* Parts that share a row wait for each other a fifth of the time. */
     sorter->across = crews > 1 && 4 * within * lks_divide_up(rows, crews) <= 5 * rows;
     sorter->parts = sorter->across ? (int)crews : within;
@@ -423,9 +30,7 @@ void lks_sorter_share(struct sorter *sorter, int64_t rows, int64_t length, int64
     /* Words that also hold a position tell apart too few of many keys, above all if those are less
      * evenly spread than a bucket's. Others are limited only by the room for three arrays. */
     const bool crowded = sorter->widths.key + (sorter->widths.value > 0) > 4;
-    const int64_t fitting = (sorter->allowed / sorter->parts - (int64_t)sizeof(struct tables)) /
-                                (3 * (int64_t)sizeof(uint32_t)) -
-                            2 * WORD_SLACK;
+    const int64_t fitting = lks_leaf_within(sorter->allowed / sorter->parts - lks_tables_bytes());
     sorter->leaf = crowded ? LEAF : lks_max(lks_min(fitting, MOST_LEAF), LEAF);
     sorter->whole_row = crowded ? LEAF / 3 : within > 1 && !sorter->across ? LEAF : sorter->leaf;
 }
@@ -434,18 +39,15 @@ lks_status lks_sorter_take(struct sorter *sorter, int64_t length, bool key_copie
 {
     const struct widths widths = sorter->widths;
     struct scratch_pool *pool = &sorter->cpu->scratch;
-    const bool splits = length > sorter->whole_row;
+    const bool scatters = length > sorter->whole_row;
     sorter->length = length;
-    sorter->work_bytes = lks_max(3 * words_bytes(lks_min(length, sorter->leaf)),
-                                 lks_whole_lines(sizeof(struct short_room)));
-    if (splits)
-        sorter->work_bytes = lks_max(
-            sorter->work_bytes, lks_scatter_room(buckets_for(length), widths,
-                                                 sorter->across ? length : length / sorter->parts));
-    sorter->room_bytes = sorter->work_bytes + (splits ? lks_whole_lines(sizeof(struct tables)) : 0);
+    sorter->work_bytes =
+        lks_max(lks_leaf_work(lks_min(length, sorter->leaf)),
+                scatters ? lks_level_work(widths, length, sorter->across ? 1 : sorter->parts) : 0);
+    sorter->room_bytes = sorter->work_bytes + (scatters ? lks_tables_bytes() : 0);
     sorter->parts = (int)lks_min(sorter->parts, sorter->allowed / sorter->room_bytes);
 
-    const int64_t copied = splits ? length * (sorter->across ? sorter->parts : 1) : 0;
+    const int64_t copied = scatters ? length * (sorter->across ? sorter->parts : 1) : 0;
     LKS_TRY(lks_take_array(pool, copied * widths.key, &sorter->copies.keys));
     LKS_TRY(lks_take_array(pool, copied * widths.value, &sorter->copies.values));
     LKS_TRY(lks_take_array(pool, key_copies ? copied * widths.key : 0, &sorter->key_copies));
@@ -476,7 +78,7 @@ void lks_sorter_run(const struct sorter *sorter, int64_t rows, int64_t length,
         return;
     }
     const int64_t per_ticket =
-        lks_max(lks_divide_up(GRAIN / 2, length), rows / (TICKETS_PER_PART * sorter->parts));
+        lks_max(lks_divide_up(SORT_GRAIN / 2, length), rows / (TICKETS_PER_PART * sorter->parts));
     struct rows_job all = {rows, per_ticket, function, job, 0};
     lks_team_run(&sorter->cpu->team, sorter->parts, run_part, &all);
 }

@@ -29,7 +29,7 @@ struct sorter {
 
     /* Set by lks_sorter_take: */
     int64_t length;      /* of the longest row */
-    struct pairs copies; /* a row for each crew, if rows are split */
+    struct pairs copies; /* a row for each crew, if rows are scattered */
     char *key_copies;    /* another, if keys have no output to pass through; or NULL */
     char *rooms;         /* one for each part */
     int64_t room_bytes, work_bytes;

@@ -1,0 +1,102 @@
+/* Sorts what fits the cache. A kernel finds the order, and keys and values are then gathered. */
+#include "cpu/sorter_parts.h"
+
+struct short_room {
+    uint32_t sources[SHORT_BATCH];
+    uint8_t columns[SHORT_BATCH];
+    int64_t positions[SHORT_BATCH], copy[SHORT_BATCH];
+};
+
+static int64_t words_bytes(int64_t n)
+{
+    return lks_whole_lines((n + WORD_SLACK) * (int64_t)sizeof(uint32_t));
+}
+
+int64_t lks_leaf_work(int64_t n)
+{
+    return lks_max(3 * words_bytes(n), lks_whole_lines(sizeof(struct short_room)));
+}
+
+int64_t lks_leaf_within(int64_t bytes)
+{
+    return (bytes / 3 - CACHE_LINE) / (int64_t)sizeof(uint32_t) - WORD_SLACK;
+}
+
+static void permute_pairs(const struct sorter *sorter, const uint32_t *sources, uint32_t mask,
+                          int64_t n, struct pairs from, struct pairs to, void *room)
+{
+    if (to.keys)
+        lks_permute(sources, mask, n, sorter->widths.key, from.keys, to.keys, room);
+    if (to.values)
+        lks_permute(sources, mask, n, sorter->widths.value, from.values, to.values, room);
+}
+
+void lks_sort_short_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
+                         struct pairs to, int64_t rows, int length)
+{
+    struct short_room *room = (struct short_room *)lks_work_of(sorter, crew);
+    const int64_t batch = lks_min(SHORT_BATCH / length, rows) * length;
+    memset(room->columns, 0, sizeof room->columns);
+    for (int64_t i = 0, column = 0; i < batch; i++, column = column + 1 < length ? column + 1 : 0) {
+        room->columns[i] = (uint8_t)column;
+        if (to.values && !from.values)
+            lks_put_position(room->positions, sorter->widths.value, i, column);
+    }
+    for (int64_t first = 0; first < rows * length; first += batch) {
+        const int64_t n = lks_min(batch, rows * length - first);
+        struct pairs in = lks_pairs_from(from, sorter->widths, first);
+        in.values = in.values ? in.values : (char *)room->positions;
+        sorter->kernels->short_rows(in.keys, n, length, sorter->flip, room->columns, room->sources);
+        permute_pairs(sorter, room->sources, UINT32_MAX, n, in,
+                      lks_pairs_from(to, sorter->widths, first), room->copy);
+    }
+}
+
+struct order {
+    const struct sort_kernels *kernels;
+    uint64_t flip;
+    struct bounds bounds;
+};
+
+/* Floats of one sign, with no NaN among them, are in the order of their bits or its reverse. */
+static struct order order_of(const struct sorter *sorter, const char *keys, int64_t n, bool bucket)
+{
+    if (sorter->of_bits && bucket) {
+        const int shift = 64 - 8 * sorter->widths.key;
+        const uint64_t all = UINT64_MAX >> shift, sign = all - all / 2;
+        const uint64_t infinity = shift > 0 ? 0x7f800000 : 0x7ff0000000000000;
+        const struct bounds bits = sorter->of_bits->bounds(keys, n, 0);
+        const bool negative = bits.low >= sign;
+        if (bits.high <= (negative ? sign : 0) + infinity)
+            return negative == (sorter->flip != 0)
+                       ? (struct order){sorter->of_bits, 0, bits}
+                       : (struct order){sorter->of_bits, all, {all - bits.high, all - bits.low}};
+    }
+    return (struct order){sorter->kernels, sorter->flip,
+                          sorter->kernels->bounds(keys, n, sorter->flip)};
+}
+
+void lks_sort_leaf(const struct sorter *sorter, struct crew crew, struct pairs from,
+                   struct pairs to, int64_t n, bool bucket)
+{
+    const struct widths widths = sorter->widths;
+    /* The part's next leaf most likely follows this one. */
+    const struct hint hints[HINTS] = {
+        {from.keys + n * widths.key, widths.key},
+        {from.values, from.values && to.values ? widths.value : 0},
+        {to.keys, to.keys ? widths.key : 0},
+        {to.values, to.values ? widths.value : 0},
+    };
+    char *work = lks_work_of(sorter, crew);
+    const struct word_room room = {
+        .words = (uint32_t *)work,
+        .spare = (uint32_t *)(work + words_bytes(n)),
+        .sorted = (uint32_t *)(work + 2 * words_bytes(n)),
+        .hints = sorter->far ? hints : NULL,
+    };
+    const struct order order = order_of(sorter, from.keys, n, bucket);
+    const uint32_t mask = order.kernels->leaf(from.keys, n, order.flip, order.bounds,
+                                              to.values ? NULL : to.keys, &room);
+    if (mask)
+        permute_pairs(sorter, room.sorted, mask, n, from, to, work);
+}
