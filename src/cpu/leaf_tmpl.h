@@ -164,7 +164,7 @@ static uint32_t KERNEL(sort_leaf)(const void *keys, int64_t n, uint64_t flip, st
     const elem_bits gap = gap_at_zero(leaf, n, bounds);
     const elem_bits low = close_gap(leaf, (elem_bits)bounds.low, gap);
     const elem_bits span = close_gap(leaf, (elem_bits)bounds.high, gap) - low;
-    const int lost = sizeof(elem) > 2 ? lost_bits(leaf, span) : 0;
+    const int lost = lost_bits(leaf, span);
     uint32_t *restrict words = room->words;
     for (int i = 0; i < (int)n; i++) {
         const elem_bits rank = close_gap(leaf, rank_of(leaf.keys[i], leaf.flip), gap);

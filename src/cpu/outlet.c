@@ -88,7 +88,9 @@ static int64_t filled_of(const struct outlet *outlet, int64_t bucket)
 
 void lks_outlet_close(const struct outlet *outlet)
 {
-    for (int64_t bucket = 0; outlet->buffer_bytes && bucket < outlet->buckets; bucket++)
+    if (!outlet->buffer_bytes)
+        return;
+    for (int64_t bucket = 0; bucket < outlet->buckets; bucket++)
         flush(outlet, bucket, filled_of(outlet, bucket));
     lks_stream_end();
 }

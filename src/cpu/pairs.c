@@ -34,7 +34,7 @@ static void copy_part(void *data, int part, int parts)
     const int64_t n = share.end - share.begin;
     const struct pairs from = lks_pairs_from(job->from, job->widths, share.begin);
     const struct pairs to = lks_pairs_from(job->to, job->widths, share.begin);
-    if (to.keys && to.keys != from.keys)
+    if (to.keys && from.keys && to.keys != from.keys)
         memcpy(to.keys, from.keys, (size_t)(n * job->widths.key));
     if (to.values && !from.values)
         lks_put_positions(to.values, job->widths.value, share.begin, n);

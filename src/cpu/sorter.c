@@ -29,7 +29,7 @@ void lks_sorter_share(struct sorter *sorter, int64_t rows, int64_t length, int64
 
     /* Words that also hold a position tell apart too few of many keys, above all if those are less
      * evenly spread than a bucket's. Others are limited only by the room for three arrays. */
-    const bool crowded = sorter->widths.key + (sorter->widths.value > 0) > 4;
+    const bool crowded = sorter->widths.key > (sorter->widths.value > 0 ? 1 : 4);
     const int64_t fitting = lks_leaf_within(sorter->allowed / sorter->parts - lks_tables_bytes());
     sorter->leaf = crowded ? LEAF : lks_max(lks_min(fitting, MOST_LEAF), LEAF);
     sorter->whole_row = crowded ? LEAF / 3 : within > 1 && !sorter->across ? LEAF : sorter->leaf;
@@ -41,10 +41,12 @@ lks_status lks_sorter_take(struct sorter *sorter, int64_t length, bool key_copie
     struct scratch_pool *pool = &sorter->cpu->scratch;
     const bool scatters = length > sorter->whole_row;
     sorter->length = length;
-    sorter->work_bytes =
-        lks_max(lks_leaf_work(lks_min(length, sorter->leaf)),
-                scatters ? lks_level_work(widths, length, sorter->across ? 1 : sorter->parts) : 0);
-    sorter->room_bytes = sorter->work_bytes + (scatters ? lks_tables_bytes() : 0);
+    sorter->room_bytes = sorter->work_bytes = lks_leaf_work(lks_min(length, sorter->leaf));
+    if (scatters) {
+        const int64_t work = lks_level_work(widths, length, sorter->across ? 1 : sorter->parts);
+        sorter->work_bytes = lks_max(sorter->work_bytes, work);
+        sorter->room_bytes = sorter->work_bytes + lks_tables_bytes();
+    }
     sorter->parts = (int)lks_min(sorter->parts, sorter->allowed / sorter->room_bytes);
 
     const int64_t copied = scatters ? length * (sorter->across ? sorter->parts : 1) : 0;

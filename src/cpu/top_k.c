@@ -18,6 +18,11 @@ enum {
     DEVIATIONS = 3,         /* by which a sample may be off */
 };
 
+/* Where the arrays of a struct row lie in a crew's room. */
+struct layout {
+    int64_t summary, sorted_summary, blocks, keys, positions, standings, bytes;
+};
+
 struct top_k_job {
     const struct top_k_task *task;
     const struct top_k_kernels *kernels;
@@ -27,7 +32,7 @@ struct top_k_job {
     int64_t place;    /* of the cut among them */
     int64_t capacity; /* of the harvest */
     char *rooms;      /* one for each crew */
-    int64_t room_bytes;
+    struct layout layout;
 };
 
 /* A crew's work on one row. */
@@ -49,28 +54,31 @@ static int64_t carve(int64_t *used, int64_t count, int64_t width)
     return offset;
 }
 
-/* Returns the size of a room, and with `row` points that into one. */
-static int64_t lay_out(const struct top_k_job *job, char *room, struct row *row)
+static struct layout lay_out(const struct top_k_job *job)
 {
-    const struct widths widths = job->sorter.widths;
-    int64_t used = 0;
-    const int64_t summary = carve(&used, job->summary, widths.key);
-    const int64_t sorted = carve(&used, job->summary, widths.key);
-    const int64_t blocks = carve(&used, job->block ? job->task->k : 0, sizeof(int64_t));
-    const int64_t keys = carve(&used, job->capacity, widths.key);
-    const int64_t positions = carve(&used, job->capacity, widths.value);
-    const int64_t standings =
-        carve(&used, job->sorter.across ? 1 : job->sorter.parts, sizeof(struct standing));
-    if (row)
-        *row = (struct row){
-            .job = job,
-            .summary = room + summary,
-            .sorted_summary = room + sorted,
-            .blocks = (int64_t *)(room + blocks),
-            .harvest = {room + keys, widths.value ? room + positions : NULL},
-            .standings = (struct standing *)(room + standings),
-        };
-    return used;
+    const struct sorter *sorter = &job->sorter;
+    struct layout at = {0};
+    at.summary = carve(&at.bytes, job->summary, sorter->widths.key);
+    at.sorted_summary = carve(&at.bytes, job->summary, sorter->widths.key);
+    at.blocks = carve(&at.bytes, job->block ? job->task->k : 0, sizeof(int64_t));
+    at.keys = carve(&at.bytes, job->capacity, sorter->widths.key);
+    at.positions = carve(&at.bytes, job->capacity, sorter->widths.value);
+    at.standings = carve(&at.bytes, sorter->across ? 1 : sorter->parts, sizeof(struct standing));
+    return at;
+}
+
+static struct row row_for(const struct top_k_job *job, struct crew crew)
+{
+    const struct layout at = job->layout;
+    char *room = job->rooms + crew.first * at.bytes;
+    return (struct row){
+        .job = job,
+        .summary = room + at.summary,
+        .sorted_summary = room + at.sorted_summary,
+        .blocks = (int64_t *)(room + at.blocks),
+        .harvest = {room + at.keys, job->task->indices ? room + at.positions : NULL},
+        .standings = (struct standing *)(room + at.standings),
+    };
 }
 
 static int parts_for(struct crew crew, int64_t keys)
@@ -232,8 +240,7 @@ static void top_k_rows(const void *data, struct crew crew, struct range rows)
     const struct sorter *sorter = &job->sorter;
     const struct pairs out = lks_pairs(task->out, task->indices);
     const int64_t batch = job->summary ? 1 : job->capacity / task->length;
-    struct row row;
-    lay_out(job, job->rooms + crew.first * job->room_bytes, &row);
+    struct row row = row_for(job, crew);
     for (int64_t first = rows.begin; first < rows.end; first += batch) {
         const int64_t count = lks_min(batch, rows.end - first);
         row.keys = (const char *)task->in + first * task->length * sorter->widths.key;
@@ -305,9 +312,9 @@ lks_status lks_cpu_top_k(struct engine *engine, const struct top_k_task *task)
     LKS_TRY(lks_sorter_take(&job.sorter,
                             selects ? lks_max(job.summary, job.capacity) : task->length, false));
     job.sorter.far = job.sorter.far && (!selects || job.capacity > LEAF);
-    job.room_bytes = lay_out(&job, NULL, NULL);
+    job.layout = lay_out(&job);
     const int crews = job.sorter.across ? job.sorter.parts : 1;
-    LKS_TRY(lks_take_array(&cpu->scratch, crews * job.room_bytes, &job.rooms));
+    LKS_TRY(lks_take_array(&cpu->scratch, crews * job.layout.bytes, &job.rooms));
     lks_sorter_run(&job.sorter, task->rows, task->length, top_k_rows, &job);
     return LKS_OK;
 }

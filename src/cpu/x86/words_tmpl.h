@@ -6,9 +6,8 @@
 
 LKS_INLINE void store_first(elem *to, vector v, int64_t count)
 {
-    __asm__("vmovdqu32 %1, %0%{%2%}"
-            : "+m"(*(unaligned_vector *)to)
-            : "v"(v), "Yk"((uint16_t)((1 << count) - 1)));
+    unaligned_vector *whole = (unaligned_vector *)to;
+    __asm__("vmovdqu32 %1, %0%{%2%}" : "+m"(*whole) : "v"(v), "Yk"((uint16_t)((1 << count) - 1)));
 }
 
 LKS_INLINE unsigned lanes_above(vector v, vector pivot)
@@ -31,9 +30,8 @@ LKS_INLINE vector compress(vector v, unsigned lanes)
 
 LKS_INLINE void store_first(elem *to, vector v, int64_t count)
 {
-    __asm__("vpmaskmovd %1, %2, %0"
-            : "+m"(*(unaligned_vector *)to)
-            : "x"(v), "x"(lanes_before(count)));
+    unaligned_vector *whole = (unaligned_vector *)to;
+    __asm__("vpmaskmovd %1, %2, %0" : "+m"(*whole) : "x"(v), "x"(lanes_before(count)));
 }
 
 LKS_INLINE unsigned lanes_above(vector v, vector pivot)
