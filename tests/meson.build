@@ -75,6 +75,7 @@ test_sources = files(
   'segments.c',
   'select.c',
   'sort.c',
+  'sort_cpu_paths.c',
   'split.c',
   'top_k.c',
   'verify.c',
