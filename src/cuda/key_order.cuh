@@ -47,6 +47,19 @@ struct KeyOrder {
         }
     }
 
+    // A key of that rank. Only the zeros and the NaNs share theirs with others.
+    template <class Key>
+    __device__ Rank<Key> key_of(Rank<Key> rank) const
+    {
+        if constexpr (std::is_floating_point_v<Key>) {
+            constexpr Rank<Key> kSign = Rank<Key>(1) << (8 * sizeof(Key) - 1);
+            const Key x = same_bits<Key>(rank & kSign ? rank ^ kSign : ~rank);
+            return same_bits<Rank<Key>>(fma(x, Key(direction), Key(0)));
+        } else {
+            return rank ^ Rank<Key>(flip);
+        }
+    }
+
     // A key whose rank has every bit set.
     template <class Key>
     __device__ Bits<Key> last() const

@@ -27,12 +27,15 @@ int item_bytes(const sort_task &task)
 // the last wave of tiles mostly empty.
 int choose_groups(const gpu &gpu, const sort_task &task)
 {
-    const size_t room = gpu.shared_bytes / (gpu.architecture < 80 ? 1 : kSweepBlocks);
-    int most = most_groups(lks_width(task.key_type), task.value_width);
-    while (most > 1 && SweepTile::bytes(most, item_bytes(task)) > room)
+    static_assert(tile_bytes(kBuckets, 1, 16) + STATIC_SHARED_BYTES <= DEFAULT_SHARED_BYTES);
+    const int threads = sweep_threads(gpu.architecture, task.values_out);
+    const int blocks = kMultiprocessorThreads / threads;
+    const size_t room = gpu.shared_bytes / (gpu.architecture < 80 ? 1 : blocks);
+    int most = most_items(lks_width(task.key_type), task.value_width) * threads / kGroupSize;
+    while (most > 1 && tile_bytes(threads, most, item_bytes(task)) > room)
         most--;
     const int64_t groups = lks_max(lks_divide_up(task.length, kGroupSize), 1);
-    const int64_t wave = kSweepBlocks * gpu.multiprocessors;
+    const int64_t wave = blocks * gpu.multiprocessors;
     const int64_t waves = lks_divide_up(task.rows * lks_divide_up(groups, most), wave);
     const int64_t even = lks_divide_up(groups, lks_max(waves * wave / task.rows, 1));
     // Tiles of fewer groups would spend most of their time on their buckets.
@@ -116,7 +119,8 @@ lks_status RadixSort::run_batch(const Queue &queue, int64_t first_row, int64_t r
     if (task.length == 0 || (!keys_out && !values_out))
         return LKS_OK;
 
-    const Grid grid = {rows * tiles, kSweepThreads, SweepTile::bytes(groups, item_bytes(task))};
+    const int threads = sweep_threads(queue.gpu().architecture, task.values_out);
+    const Grid grid = {rows * tiles, threads, tile_bytes(threads, groups, item_bytes(task))};
     for (job.pass = 0; job.pass < passes; job.pass++) {
         job.digit = digits[job.pass];
         job.starts = starts + job.pass * pass_starts;

@@ -9,7 +9,7 @@ using namespace lks;
 // key, and more launches.
 static bool repays_passes(const sort_task &task)
 {
-    return task.length > 1500 * lks_width(task.key_type) * (task.values_out ? 2 : 1) &&
+    return task.length > 2048 * lks_width(task.key_type) * (task.values_out ? 2 : 1) &&
            task.rows * task.length >= 1 << 22;
 }
 

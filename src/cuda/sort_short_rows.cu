@@ -1,21 +1,20 @@
 // Sorts rows that fit in shared memory, as many to a block as suit it.
 //
-// An entry is a key's rank and its place in the block, so no two are equal and any method is
-// stable. A thread sorts a run of them by a network, and the threads of a row then merge their runs
-// in pairs. Rows that are shorter than a run share one, and the entries then start with the row's
-// number. Keys and values follow their entries at the end, through shared memory.
+// An entry is a key's rank and its place in the block, so no two are equal and a merge sort is
+// stable. Rows that are shorter than a thread's run share one, and the entries then start with the
+// row's number. Keys and values follow their entries at the end, through shared memory.
+//
+// Keys alone need no places if their ranks give them back, as all do but those of -0 and NaNs.
 #include "cuda/key_order.cuh"
+#include "cuda/merge.cuh"
 #include "cuda/sort.cuh"
 #include "cuda/tree.cuh"
-
-#include <utility>
 
 namespace lks
 {
 namespace
 {
 
-constexpr int kRun = 17; // odd, so that the runs start in different banks
 constexpr int kMostThreads = 512, kUsualThreads = 128;
 constexpr int kPlaceBits = 16;
 
@@ -53,6 +52,14 @@ struct Entry<uint64_t> {
     __device__ bool operator<(Entry other) const { return bits() < other.bits(); }
 };
 
+template <class Rank>
+struct BareRank {
+    Rank rank;
+
+    __device__ static BareRank last() { return {~Rank(0)}; }
+    __device__ bool operator<(BareRank other) const { return rank < other.rank; }
+};
+
 // Divides numbers below 2^16.
 struct Divisor {
     unsigned value, reciprocal;
@@ -68,62 +75,6 @@ struct Job {
     unsigned block_rows;
     Divisor k, length, group_size, group_threads;
 };
-
-// Batcher's odd-even merge sort, without the comparators that reach past the end.
-struct Network {
-    int count = 0, low[kRun * kRun] = {}, high[kRun * kRun] = {};
-
-    constexpr Network()
-    {
-        for (int half = 1; half < kRun; half *= 2)
-            for (int gap = half; gap > 0; gap /= 2)
-                for (int i = gap % half; i + gap < kRun; i++)
-                    if ((i - gap % half) / gap % 2 == 0 && i / (2 * half) == (i + gap) / (2 * half))
-                        low[count] = i, high[count++] = i + gap;
-    }
-};
-constexpr Network kNetwork;
-
-template <int LOW, int HIGH, class E>
-__device__ void put_in_order(E (&run)[kRun])
-{
-    const E a = run[LOW], b = run[HIGH];
-    const bool swaps = b < a;
-    run[LOW] = swaps ? b : a;
-    run[HIGH] = swaps ? a : b;
-}
-
-template <class E, int... I>
-__device__ void sort_run(E (&run)[kRun], std::integer_sequence<int, I...>)
-{
-    (put_in_order<kNetwork.low[I], kNetwork.high[I]>(run), ...);
-}
-
-// The entries from `skipped` on in the merge of [a, b) and [b, end), all in `entries`.
-template <class E>
-__device__ void merge(const E *entries, int a, int b, int end, int skipped, E (&run)[kRun])
-{
-    const int a_end = b, sum = a + b + skipped; // of the two cursors
-    for (int high = min(a + skipped, a_end), low = a = max(a, sum - end); low < high; a = low) {
-        const int middle = (low + high) / 2;
-        if (entries[middle] < entries[sum - 1 - middle])
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    b = sum - a;
-
-    E x = a < a_end ? entries[a] : E::last(), y = b < end ? entries[b] : E::last();
-#pragma unroll
-    for (int i = 0; i < kRun; i++) {
-        const bool second = y < x;
-        run[i] = second ? y : x;
-        const int next = second ? ++b : ++a;
-        const E entry = next < (second ? end : a_end) ? entries[next] : E::last();
-        x = second ? x : entry;
-        y = second ? entry : y;
-    }
-}
 
 // A warp reads and writes whole rows of lanes: item i of a thread is this element plus i * kLanes.
 __device__ int first_item()
@@ -150,51 +101,62 @@ __device__ const Word *stage(const Word *in, int count, SlotOf slot_of)
     return staged;
 }
 
-// Leaves in shared memory, for each slot, the place of the key that belongs there.
-template <class Key, class SlotOf>
-__device__ const unsigned *find_places(const Job &job, const Bits<Key> *in, int count,
-                                       SlotOf slot_of)
-{
-    using E = Entry<Rank<Key>>;
-    const int threads = job.group_threads.value, group = job.group_threads.divide(threadIdx.x);
-    const int member = threadIdx.x - group * threads, origin = group * threads * kRun;
-    const int group_first = group * job.group_size.value, first = group_first + member * kRun;
-    const int size = min(count, group_first + int(job.group_size.value)) - first;
-    const Bits<Key> *const keys = stage(in, count, slot_of) + threadIdx.x * kRun;
-    E run[kRun];
-#pragma unroll
-    for (int i = 0; i < kRun; i++) {
-        const E entry = E::of(job.length.divide(i), job.order.rank<Key>(keys[i]), first + i);
-        run[i] = i < size ? entry : E::last();
-    }
-    sort_run(run, std::make_integer_sequence<int, kNetwork.count>());
+// A thread's part in its group.
+struct Member {
+    int number, first, size; // its run has `size` keys, from place `first` on
+    bool busy;
 
-    E *const entries = dynamic_shared<E>();
-    for (int width = 1; width < threads; width *= 2) {
-        __syncthreads();
+    __device__ Member(const Job &job, int count)
+    {
+        const int group = job.group_threads.divide(threadIdx.x),
+                  start = group * job.group_size.value;
+        number = threadIdx.x - group * job.group_threads.value;
+        first = start + number * kRun;
+        size = min(count, start + int(job.group_size.value)) - first;
+        busy = start < count;
+    }
+
+    // Sorts the entries entry_of(i), and leaves result_of(entry) of each in its slot.
+    template <class EntryOf, class ResultOf>
+    __device__ auto sort(const Job &job, EntryOf entry_of, ResultOf result_of) const
+    {
+        using E = decltype(entry_of(0));
+        E run[kRun];
+#pragma unroll
+        for (int i = 0; i < kRun; i++) {
+            const E entry = entry_of(i);
+            run[i] = i < size ? entry : E::last();
+        }
+        sort_groups(run, number, job.group_threads.value, busy);
+        auto *const results = dynamic_shared<decltype(result_of(run[0]))>();
 #pragma unroll
         for (int i = 0; i < kRun; i++)
-            entries[threadIdx.x * kRun + i] = run[i];
+            results[threadIdx.x * kRun + i] = result_of(run[i]);
         __syncthreads();
-        const int leader = member & -2 * width;
-        const auto start_of = [&](int thread) { return origin + min(thread, threads) * kRun; };
-        if (group_first < count)
-            merge(entries, start_of(leader), start_of(leader + width), start_of(leader + 2 * width),
-                  (member - leader) * kRun, run);
+        return results;
     }
-    __syncthreads();
-    unsigned *const places = dynamic_shared<unsigned>();
+};
+
+// Run by a whole block: whether all its keys follow from their ranks.
+template <class Key>
+__device__ bool ranks_suffice(KeyOrder order, const Bits<Key> *run, int size)
+{
+    if constexpr (!std::is_floating_point_v<Key>)
+        return true;
+    bool all = true;
 #pragma unroll
     for (int i = 0; i < kRun; i++)
-        places[threadIdx.x * kRun + i] = run[i].place();
-    __syncthreads();
-    return places;
+        all &= i >= size || order.key_of<Key>(order.rank<Key>(run[i])) == run[i];
+    return __syncthreads_and(all);
 }
 
+// Of the largest blocks on a multiprocessor, which sets a thread's registers.
 template <class Key>
-__global__ __launch_bounds__(kMostThreads, sizeof(Key) == 8
-                                               ? 1
-                                               : 2) void merge_rows(const __grid_constant__ Job job)
+constexpr int kBlocks = sizeof(Key) == 8 ? 1 : 2;
+
+template <class Key>
+__global__ __launch_bounds__(kMostThreads,
+                             kBlocks<Key>) void merge_rows(const __grid_constant__ Job job)
 {
     const sort_task &task = job.task;
     const int64_t first_row = int64_t(blockIdx.x) * job.block_rows, first = first_row * task.length;
@@ -207,28 +169,49 @@ __global__ __launch_bounds__(kMostThreads, sizeof(Key) == 8
         return min(element + job.group_size.divide(element) * padding, blockDim.x * kRun);
     };
     const Bits<Key> *const keys = static_cast<const Bits<Key> *>(task.keys) + first;
-    const unsigned *const found = find_places<Key>(job, keys, count, slot_of);
+    const Bits<Key> *const run = stage(keys, count, slot_of) + threadIdx.x * kRun;
+    const Member member(job, count);
 
-    unsigned places[kRun];
+    // What a sort has left for this thread's output i, and how the outputs are written.
     const int own = first_item();
-#pragma unroll
-    for (int i = 0; i < kRun; i++) {
+    const auto result = [&](const auto *results, int i) {
         const unsigned output = own + i * kLanes, dropped = job.length.value - job.k.value;
-        places[i] = i * kLanes < outputs - own
-                        ? found[slot_of(output + job.k.divide(output) * dropped)]
-                        : 0;
-    }
-    const auto write = [&](auto *array, auto element_at) {
+        return i * kLanes < outputs - own
+                   ? results[slot_of(output + job.k.divide(output) * dropped)]
+                   : 0;
+    };
+    const auto write = [&](auto *array, auto output) {
         auto *const out = afresh(array + first_row * job.k.value + own);
         const int left = afresh(outputs - own);
 #pragma unroll
         for (int i = 0; i < kRun; i++)
-            if (const auto element = element_at(afresh(places[i])); i * kLanes < left)
+            if (const auto element = output(i); i * kLanes < left)
                 out[i * kLanes] = element;
     };
+
+    if (!task.values_out && job.group_size.value == job.length.value &&
+        ranks_suffice<Key>(job.order, run, member.size)) {
+        const auto *const sorted = member.sort(
+            job, [&](int i) { return BareRank<Rank<Key>>{job.order.rank<Key>(run[i])}; },
+            [&](auto entry) { return job.order.key_of<Key>(entry.rank); });
+        return write(static_cast<Bits<Key> *>(task.keys_out),
+                     [&](int i) { return result(sorted, i); });
+    }
+
+    const unsigned *const found = member.sort(
+        job,
+        [&](int i) {
+            return Entry<Rank<Key>>::of(job.length.divide(i), job.order.rank<Key>(run[i]),
+                                        member.first + i);
+        },
+        [](auto entry) { return entry.place(); });
+    unsigned places[kRun];
+#pragma unroll
+    for (int i = 0; i < kRun; i++)
+        places[i] = result(found, i);
     const auto follow = [&](const auto *in, auto *out) {
         const auto *const staged = stage(in, count, [](int element) { return element; });
-        write(out, [&](unsigned place) { return staged[place]; });
+        write(out, [&](int i) { return staged[afresh(places[i])]; });
     };
     if (task.keys_out)
         follow(keys, static_cast<Bits<Key> *>(task.keys_out));
@@ -239,8 +222,8 @@ __global__ __launch_bounds__(kMostThreads, sizeof(Key) == 8
                 follow(static_cast<const Word *>(task.values) + first,
                        static_cast<Word *>(task.values_out));
             else if constexpr (sizeof word >= 4)
-                write(static_cast<Word *>(task.values_out), [&](unsigned place) {
-                    return place - job.length.divide(place) * job.length.value;
+                write(static_cast<Word *>(task.values_out), [&](int i) {
+                    return places[i] - job.length.divide(places[i]) * job.length.value;
                 });
         });
 }

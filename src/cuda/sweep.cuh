@@ -11,6 +11,12 @@
 namespace lks
 {
 
+#ifdef __CUDA_ARCH__
+constexpr int kArchitecture = __CUDA_ARCH__ / 10;
+#else
+constexpr int kArchitecture = 0;
+#endif
+
 // The Value of a pass that moves keys alone. Other values are held in 4 or 8 bytes.
 struct NoValue {
 };
@@ -75,12 +81,12 @@ __device__ inline int64_t find_start(const Pass &job, int64_t row, unsigned inde
 }
 
 // With values, keys_out may be null.
-template <int ROWS, class Word, class Value, class Stored>
-__device__ void write_runs(const SweepTile &tile, const Word *keys, Word *keys_out,
-                           const Value *values, Stored *values_out)
+template <int ROWS, class Tile, class Word, class Value, class Stored>
+__device__ void write_runs(const Tile &tile, const Word *keys, Word *keys_out, const Value *values,
+                           Stored *values_out)
 {
     constexpr bool kHasValues = !std::is_same_v<Value, NoValue>;
-    tile.for_each_rows<ROWS>([&](Run run, int own) {
+    tile.template for_each_rows<ROWS>([&](Run run, int own) {
         const int from = run.place + own;
         const int64_t to = run.start + own;
         const auto exists = [&](int i) { return unsigned(own + i * kLanes) < unsigned(run.count); };
@@ -103,25 +109,30 @@ __device__ void write_runs(const SweepTile &tile, const Word *keys, Word *keys_o
     });
 }
 
+template <class Value>
+constexpr int kSweepThreads = sweep_threads(kArchitecture, !std::is_same_v<Value, NoValue>);
+
 template <class Key, class Value>
-__global__ __launch_bounds__(kSweepThreads,
-                             kSweepBlocks) void sweep(const __grid_constant__ Pass job)
+__global__ __launch_bounds__(kSweepThreads<Value>,
+                             kMultiprocessorThreads /
+                                 kSweepThreads<Value>) void sweep(const __grid_constant__ Pass job)
 {
     constexpr bool kHasValues = !std::is_same_v<Value, NoValue>;
-    constexpr int kValueWidth = kHasValues ? sizeof(Value) : 0;
-    constexpr int N = most_groups(sizeof(Key), kValueWidth) * kGroupItems;
-    constexpr int kRows = N / 24 + 1; // hold nearly every run of random keys
+    constexpr int kValueWidth = kHasValues ? sizeof(Value) : 0, kThreads = kSweepThreads<Value>;
+    constexpr int N = most_items(sizeof(Key), kValueWidth);
+    constexpr int kRows = N * kThreads / kBuckets / 24 + 1; // hold nearly every run of random keys
     char *const shared = dynamic_shared<char>();
-    SweepTile &tile = *dynamic_shared<SweepTile>();
+    auto &tile = *dynamic_shared<SweepTile<kThreads>>();
+    static_assert(sizeof tile == tile_bytes(kThreads, 0, 0));
     auto *const tile_keys = reinterpret_cast<Bits<Key> *>(shared + sizeof tile);
     auto *const tile_values =
-        reinterpret_cast<Value *>(shared + tile.bytes(job.groups, sizeof(Key)));
+        reinterpret_cast<Value *>(shared + tile_bytes(kThreads, job.groups, sizeof(Key)));
     const auto reader = [&] { return DigitReader<Key>(job.order, job.digit); };
 
     unsigned plan = job.plans[0];
 #pragma unroll
     for (int i = 0; i < kBuckets / kLanes; i++)
-        tile.counters[warp_id()][i * kLanes + lane_id()] = 0;
+        tile.warps[warp_id()].counters[i * kLanes + lane_id()] = 0;
     // The shuffle tells the compiler that a warp's lanes agree on all that follows from the ticket.
     const unsigned ticket = __shfl_sync(kAllLanes, take_ticket(job.ticket), 0);
     unsigned row = 0, index = ticket;
@@ -138,11 +149,11 @@ __global__ __launch_bounds__(kSweepThreads,
     const int size = job.groups * kGroupSize;
     const int64_t position = int64_t(index) * size, first = row * job.length + position;
     const int count = lks_min(job.length - position, size), groups = (count - 1) / kGroupSize + 1;
-    const int own = warp_id() * groups * kGroupItems * kLanes + lane_id(); // then 32 apart
+    const int own = warp_id() * groups * (kGroupSize / tile.kWarps) + lane_id(); // then 32 apart
     const auto load = [&](auto &items, const auto *array, auto padding) {
         const auto *const from = afresh(array + first + own);
-        for_each_item<N>(N, [&](int i) { items[i] = padding; });
-        for_each_item<N>(groups, [&](int i) {
+        for_each_item<N, kThreads>(N, [&](int i) { items[i] = padding; });
+        for_each_item<N, kThreads>(groups, [&](int i) {
             if (i * kLanes < count - own)
                 items[i] = __ldg(from + i * kLanes);
         });
@@ -159,22 +170,27 @@ __global__ __launch_bounds__(kSweepThreads,
                 load(values, static_cast<const decltype(word) *>(array), 0);
             });
         else
-            for_each_item<N>(N, [&](int i) { values[i] = position + own + i * kLanes; });
+            for_each_item<N, kThreads>(N, [&](int i) { values[i] = position + own + i * kLanes; });
     }
-    for_each_item<N>(groups, [&, digit_of = reader()](int i) {
-        atomicAdd(&tile.counters[warp_id()][digit_of(keys[i])], 1);
+    for_each_item<N, kThreads>(groups, [&, digit_of = reader()](int i) {
+        atomicAdd(&tile.warps[warp_id()].counters[digit_of(keys[i])], 1);
     });
     __syncthreads();
 
     const BucketStatus status(job.statuses + int64_t(ticket) * kBuckets + threadIdx.x, done);
-    const unsigned total = tile.total();
-    status.publish(total, index % kLegTiles == 0);
-    const unsigned place = tile.place_buckets(total);
+    const bool has_bucket = kThreads == kBuckets || threadIdx.x < kBuckets;
+    Run run = {};
+    if (has_bucket) {
+        run.count = tile.total();
+        status.publish(run.count, index % kLegTiles == 0);
+        run.place = tile.place_buckets(run.count);
+    }
     __syncthreads();
 
     const auto arrange = [&](auto bits) {
-        for_each_item<N>(groups, [&, digit_of = reader()](int i) {
-            const unsigned slot = tile.take_place<decltype(bits)::value>(digit_of(keys[i]));
+        for_each_item<N, kThreads>(groups, [&, digit_of = reader()](int i) {
+            const unsigned slot =
+                tile.template take_place<decltype(bits)::value>(digit_of(keys[i]));
             tile_keys[slot] = keys[i];
             if constexpr (kHasValues)
                 tile_values[slot] = values[i];
@@ -184,12 +200,12 @@ __global__ __launch_bounds__(kSweepThreads,
         arrange(std::integral_constant<int, 2>());
     else
         arrange(std::integral_constant<int, kDigitBits>());
-    Run run = {0, int(place), int(total)};
     if (threadIdx.x <= job.digit.mask)
-        run.start = row * job.length + find_start(job, row, index, status, total);
+        run.start = row * job.length + find_start(job, row, index, status, run.count);
     if (threadIdx.x == job.digit.mask)
         run.count -= groups * kGroupSize - count;
-    tile.set_run<kRows>(run);
+    if (has_bucket)
+        tile.template set_run<kRows>(run);
     __syncthreads();
 
     auto *const keys_out = static_cast<Bits<Key> *>(job.keys.target(left));

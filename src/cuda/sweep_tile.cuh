@@ -11,29 +11,37 @@
 namespace lks
 {
 
-// Writes are the faster the longer a bucket's run is, so tiles are as large as two blocks on a
-// multiprocessor allow. A thread's items come in groups, of which a smaller tile has fewer. Thread
-// b also looks after bucket b.
-constexpr int kSweepThreads = kBuckets, kSweepWarps = kSweepThreads / kLanes, kSweepBlocks = 2;
-constexpr int kItemRegisters = 96, kGroupItems = 8, kGroupSize = kGroupItems * kSweepThreads;
+// DRAM takes a bucket's run the faster the longer it is, so tiles fill a multiprocessor: two of
+// keys alone, which then overlap their phases, or one with values. Thread b also looks after bucket
+// b.
+constexpr int kMultiprocessorThreads = 512, kItemRegisters = 96, kBucketWarps = kBuckets / kLanes;
 
-// A value_width of 0 means that there are none.
-__host__ __device__ constexpr int most_groups(int key_width, int value_width)
+__host__ __device__ constexpr int sweep_threads(int architecture, bool has_values)
 {
-    return kItemRegisters / kGroupItems / ((key_width + 3) / 4 + (value_width + 3) / 4);
+    return has_values && architecture >= 80 ? kMultiprocessorThreads : kBuckets;
 }
 
-// Calls f(i) for each item of a thread's first `groups` groups.
-template <int N, class F>
+// A tile consists of groups of this many keys.
+constexpr int kGroupSize = 2048;
+
+// Of a thread. A value_width of 0 means that there are none.
+__host__ __device__ constexpr int most_items(int key_width, int value_width)
+{
+    return kItemRegisters / ((key_width + 3) / 4 + (value_width + 3) / 4);
+}
+
+// Calls f(i) for those of a thread's N items that are in the first `groups` groups.
+template <int N, int THREADS, class F>
 __device__ void for_each_item(int groups, F f)
 {
+    constexpr int kEach = kGroupSize / THREADS;
 #pragma unroll
-    for (int group = 0; group < N / kGroupItems; group++) {
+    for (int group = 0; group < N / kEach; group++) {
         if (group == groups)
             break;
 #pragma unroll
-        for (int i = 0; i < kGroupItems; i++)
-            f(group * kGroupItems + i);
+        for (int i = 0; i < kEach; i++)
+            f(group * kEach + i);
     }
 }
 
@@ -88,25 +96,34 @@ struct alignas(16) Run {
     __device__ int skew() const { return unsigned(start) % kLanes; }
 };
 
-// The start of a block's shared memory. The keys follow it, and then the values.
-struct SweepTile {
-    unsigned counters[kSweepWarps][kBuckets];
-    Run runs[kBuckets];
-    unsigned warp_sums[kSweepWarps];
-    unsigned long_runs[kSweepWarps]; // a bit for each run that has more than its first rows
+// Once a warp has placed its keys, the runs of its threads' buckets replace its counters.
+union WarpTable {
+    unsigned counters[kBuckets];
+    Run runs[kLanes];
+};
 
-    __host__ __device__ static size_t bytes(int groups, int item_bytes)
-    {
-        return sizeof(SweepTile) + (groups * kGroupSize + kBuckets) * item_bytes;
-    }
+// A block's shared memory has a SweepTile, then its keys, then its values.
+__host__ __device__ constexpr size_t tile_bytes(int threads, int groups, int item_bytes)
+{
+    return threads / kLanes * sizeof(WarpTable) + 2 * kBucketWarps * sizeof(unsigned) +
+           (groups * kGroupSize + kBuckets) * item_bytes;
+}
+
+template <int THREADS>
+struct SweepTile {
+    static constexpr int kWarps = THREADS / kLanes;
+
+    WarpTable warps[kWarps];
+    unsigned warp_sums[kBucketWarps];
+    unsigned long_runs[kBucketWarps]; // a bit for each run that has more than its first rows
 
     // Of this thread's bucket.
     __device__ unsigned total() const
     {
         unsigned count = 0;
 #pragma unroll
-        for (int warp = 0; warp < kSweepWarps; warp++)
-            count += counters[warp][threadIdx.x];
+        for (int warp = 0; warp < kWarps; warp++)
+            count += warps[warp].counters[threadIdx.x];
         return count;
     }
 
@@ -118,14 +135,15 @@ struct SweepTile {
         const LaneTree<Sum> lanes(count | 1);
         if (lane_id() == 0)
             warp_sums[warp_id()] = lanes.total;
-        __syncthreads();
-        const unsigned first = lanes.prefix(
-            LaneTree<Sum, kSweepWarps>(warp_sums[lane_id() % kSweepWarps]).prefix_at(0, warp_id()));
+        asm volatile("bar.sync 1, %0;" ::"n"(kBuckets) : "memory"); // the buckets' threads
+        const unsigned first =
+            lanes.prefix(LaneTree<Sum, kBucketWarps>(warp_sums[lane_id() % kBucketWarps])
+                             .prefix_at(0, warp_id()));
         unsigned place = first;
 #pragma unroll
-        for (int warp = 0; warp < kSweepWarps; warp++) {
-            const unsigned own = counters[warp][threadIdx.x];
-            counters[warp][threadIdx.x] = place;
+        for (int warp = 0; warp < kWarps; warp++) {
+            const unsigned own = warps[warp].counters[threadIdx.x];
+            warps[warp].counters[threadIdx.x] = place;
             place += own;
         }
         return first;
@@ -144,7 +162,7 @@ struct SweepTile {
             peers = and_of(peers, agree(bit), agree(bit + 1));
         const unsigned last = agree(BITS - 1);
 
-        unsigned &next = counters[warp_id()][digit];
+        unsigned &next = warps[warp_id()].counters[digit];
         const unsigned place = next + __popc(and_of(peers, last, below));
         __syncwarp();
         if (!(peers & last & above))
@@ -156,7 +174,7 @@ struct SweepTile {
     template <int ROWS>
     __device__ void set_run(Run run)
     {
-        runs[threadIdx.x] = run;
+        warps[warp_id()].runs[lane_id()] = run;
         const unsigned bits = __ballot_sync(kAllLanes, run.skew() + run.count > ROWS * kLanes);
         if (lane_id() == 0)
             long_runs[warp_id()] = bits;
@@ -169,20 +187,20 @@ struct SweepTile {
     template <int ROWS, class F>
     __device__ void for_each_rows(F f) const
     {
-        constexpr int kStep = ROWS * kLanes;
+        constexpr int kStep = ROWS * kLanes, kEach = kLanes / kWarps;
 #pragma unroll 4
-        for (int i = 0; i < kBuckets / kSweepWarps; i++) {
-            const Run run = runs[i * kSweepWarps + warp_id()];
+        for (int i = 0; i < kBuckets / kWarps; i++) {
+            const Run run = warps[i / kEach].runs[i % kEach * kWarps + warp_id()];
             f(run, lane_id() - run.skew());
         }
         unsigned turn = warp_id(); // moves on, so that not always the same warps get the work
 #pragma unroll 1
-        for (int word = 0; word < kSweepWarps; word++)
+        for (int word = 0; word < kBucketWarps; word++)
             for (unsigned bits = long_runs[word]; bits; bits &= bits - 1, turn++) {
-                const Run run = runs[word * kLanes + __ffs(bits) - 1];
+                const Run run = warps[word].runs[__ffs(bits) - 1];
 #pragma unroll 1
-                for (int i = (turn % kSweepWarps + 1) * kStep + lane_id() - run.skew();
-                     i < run.count; i += kSweepWarps * kStep)
+                for (int i = (turn % kWarps + 1) * kStep + lane_id() - run.skew(); i < run.count;
+                     i += kWarps * kStep)
                     f(run, i);
             }
     }
