@@ -1,6 +1,6 @@
 /* Sorts keys that fit the cache, by way of 32-bit words. This file is a part of sort_tmpl.c.
  *
- * A word is a key's distance from the lowest, if that fits and says all there is to say. Otherwise
+ * A word is a key's distance from the lowest, if that fits and only keys are wanted. Otherwise
  * it holds the leading bits of the distance and then the key's position, so that the order is
  * stable, and keys whose leading bits agree are put in order afterwards. */
 #ifndef LKS_CPU_LEAF_TMPL_H
@@ -111,7 +111,26 @@ static void sort_run(struct leaf leaf, struct word_room room, int64_t n)
         settle_runs(leaf, &room, n);
 }
 
-/* It fails if a key's rank does not give back its bits. */
+/* Zeros and NaNs tie but differ. For 4-byte floats, this replaces their sorted words by ones that
+ * key_of() turns into their own bits, in the order of the input. */
+static void restore_ties(const elem *keys, int64_t n, elem_bits flip, elem_bits low,
+                         uint32_t *sorted)
+{
+    uint32_t next_zero = 0, next_nan = 0;
+    for (int64_t i = 0; i < n; i++) {
+        next_zero += rank_of(keys[i], flip) < rank_of(0, flip);
+        next_nan += !is_nan(keys[i]);
+    }
+    const elem_bits sign = to_bits((elem)-0.0);
+    for (int64_t i = 0; i < n; i++) {
+        if (keys[i] != 0 && !is_nan(keys[i]))
+            continue;
+        const elem_bits bits = to_bits(keys[i]), rising = bits & sign ? ~bits : bits | sign;
+        sorted[is_nan(keys[i]) ? next_nan++ : next_zero++] = (uint32_t)((rising ^ flip) - low);
+    }
+}
+
+/* It fails on doubles whose ranks do not give back their bits. */
 LKS_INLINE bool sort_distances(const elem *keys, int64_t n, elem_bits flip, elem_bits low,
                                uint32_t span, elem *out, const struct word_room *room)
 {
@@ -122,10 +141,12 @@ LKS_INLINE bool sort_distances(const elem *keys, int64_t n, elem_bits flip, elem
         words[i] = (uint32_t)(rank - low);
         changed |= to_bits(key_of(rank, flip)) ^ to_bits(keys[i]);
     }
-    if (changed)
+    if (changed && sizeof(elem) > sizeof(uint32_t))
         return false;
     SORT_WORDS(room, n, span);
-    const uint32_t *restrict sorted = room->sorted;
+    if (changed)
+        restore_ties(keys, n, flip, low, room->sorted);
+    const uint32_t *sorted = room->sorted;
     for (int64_t i = 0; i < n; i++)
         out[i] = key_of((elem_bits)(low + sorted[i]), flip);
     return true;
