@@ -65,6 +65,26 @@ LKS_INLINE void insert(struct leaf leaf, uint32_t *sorted, int64_t i)
     }
 }
 
+/* Whether runs may be out of order. Where many words agree, the reason is often equal keys, and
+ * seeing that is faster than settling them. */
+static bool needs_settling(struct leaf leaf, const uint32_t *sorted, int64_t n)
+{
+    const uint32_t mask = position_mask(leaf);
+    uint32_t agreeing = 0;
+    for (int64_t i = 0; i + 1 < n; i++)
+        agreeing += (sorted[i] ^ sorted[i + 1]) <= mask;
+    if (agreeing <= n / 16)
+        return agreeing > 0;
+    elem_bits last = to_bits(leaf.keys[sorted[0] & mask]);
+    for (int64_t i = 1; i < n; i++) {
+        const elem_bits bits = to_bits(leaf.keys[sorted[i] & mask]);
+        if ((bits ^ last) & -(elem_bits)((sorted[i] ^ sorted[i - 1]) <= mask))
+            return true;
+        last = bits;
+    }
+    return false;
+}
+
 /* Orders each run of sorted words whose leading bits agree. */
 static void settle_runs(struct leaf leaf, const struct word_room *room, int64_t n)
 {
@@ -106,7 +126,7 @@ static void sort_run(struct leaf leaf, struct word_room room, int64_t n)
     for (int64_t i = 0; i < n; i++)
         room.words[i] = word_of(leaf, rank_behind(leaf, room.sorted[i]) - low, lost,
                                 room.sorted[i] & position_mask(leaf));
-    SORT_WORDS(&room, n, word_of(leaf, high - low, lost, position_mask(leaf)));
+    SORT_WORDS(&room, n, n, word_of(leaf, high - low, lost, position_mask(leaf)));
     if (lost > 0)
         settle_runs(leaf, &room, n);
 }
@@ -131,8 +151,9 @@ static void restore_ties(const elem *keys, int64_t n, elem_bits flip, elem_bits 
 }
 
 /* It fails on doubles whose ranks do not give back their bits. */
-LKS_INLINE bool sort_distances(const elem *keys, int64_t n, elem_bits flip, elem_bits low,
-                               uint32_t span, elem *out, const struct word_room *room)
+LKS_INLINE bool sort_distances(const elem *keys, int64_t n, int64_t length, elem_bits flip,
+                               elem_bits low, uint32_t span, elem *out,
+                               const struct word_room *room)
 {
     uint32_t *restrict words = room->words;
     elem_bits changed = 0;
@@ -143,9 +164,9 @@ LKS_INLINE bool sort_distances(const elem *keys, int64_t n, elem_bits flip, elem
     }
     if (changed && sizeof(elem) > sizeof(uint32_t))
         return false;
-    SORT_WORDS(room, n, span);
-    if (changed)
-        restore_ties(keys, n, flip, low, room->sorted);
+    SORT_WORDS(room, n, length, span);
+    for (int64_t first = 0; changed && first < n; first += length)
+        restore_ties(keys + first, length, flip, low, room->sorted + first);
     const uint32_t *sorted = room->sorted;
     for (int64_t i = 0; i < n; i++)
         out[i] = key_of((elem_bits)(low + sorted[i]), flip);
@@ -173,12 +194,13 @@ LKS_INLINE elem_bits close_gap(struct leaf leaf, elem_bits rank, elem_bits gap)
     return (elem_bits)(rank + (rank < zero ? gap : 0) - (rank > zero ? gap : 0));
 }
 
-static uint32_t KERNEL(sort_leaf)(const void *keys, int64_t n, uint64_t flip, struct bounds bounds,
-                                  void *keys_out, const struct word_room *room)
+static uint32_t KERNEL(sort_leaf)(const void *keys, int64_t n, int64_t length, uint64_t flip,
+                                  struct bounds bounds, void *keys_out,
+                                  const struct word_room *room)
 {
     const struct leaf leaf = {keys, (elem_bits)flip, bit_length((uint64_t)n - 1)};
     if (keys_out && bounds.high - bounds.low <= UINT32_MAX &&
-        sort_distances(keys, n, leaf.flip, (elem_bits)bounds.low,
+        sort_distances(keys, n, length, leaf.flip, (elem_bits)bounds.low,
                        (uint32_t)(bounds.high - bounds.low), keys_out, room))
         return 0;
 
@@ -191,9 +213,11 @@ static uint32_t KERNEL(sort_leaf)(const void *keys, int64_t n, uint64_t flip, st
         const elem_bits rank = close_gap(leaf, rank_of(leaf.keys[i], leaf.flip), gap);
         words[i] = word_of(leaf, rank - low, lost, (uint32_t)i);
     }
-    SORT_WORDS(room, n, word_of(leaf, span, lost, position_mask(leaf)));
-    if (lost > 0)
-        settle_runs(leaf, room, n);
+    SORT_WORDS(room, n, length, word_of(leaf, span, lost, position_mask(leaf)));
+    if (lost == 0 || !needs_settling(leaf, room->sorted, n))
+        return position_mask(leaf);
+    for (struct word_room row = *room; row.sorted < room->sorted + n; row.sorted += length)
+        settle_runs(leaf, &row, length);
     return position_mask(leaf);
 }
 

@@ -1,10 +1,10 @@
 /* Sorts what fits the cache. A kernel finds the order, and keys and values are then gathered. */
 #include "cpu/sorter_parts.h"
 
-struct short_room {
-    uint32_t sources[SHORT_BATCH];
+/* What follows the words of a batch of short rows. */
+struct batch_room {
     uint8_t columns[SHORT_BATCH];
-    int64_t positions[SHORT_BATCH], copy[SHORT_BATCH];
+    int64_t positions[SHORT_BATCH];
 };
 
 static int64_t words_bytes(int64_t n)
@@ -14,7 +14,8 @@ static int64_t words_bytes(int64_t n)
 
 int64_t lks_leaf_work(int64_t n)
 {
-    return lks_max(3 * words_bytes(n), lks_whole_lines(sizeof(struct short_room)));
+    return lks_max(3 * words_bytes(n),
+                   3 * words_bytes(SHORT_BATCH) + lks_whole_lines(sizeof(struct batch_room)));
 }
 
 int64_t lks_leaf_within(int64_t bytes)
@@ -22,34 +23,15 @@ int64_t lks_leaf_within(int64_t bytes)
     return (bytes / 3 - CACHE_LINE) / (int64_t)sizeof(uint32_t) - WORD_SLACK;
 }
 
-static void permute_pairs(const struct sorter *sorter, const uint32_t *sources, uint32_t mask,
-                          int64_t n, struct pairs from, struct pairs to, void *room)
+/* The words and their spare, which lie together, are free for a copy. */
+static void permute_pairs(const struct sorter *sorter, const struct word_room *room, uint32_t mask,
+                          int64_t n, struct pairs from, struct pairs to)
 {
+    const struct widths widths = sorter->widths;
     if (to.keys)
-        lks_permute(sources, mask, n, sorter->widths.key, from.keys, to.keys, room);
+        lks_permute(room->sorted, mask, n, widths.key, from.keys, to.keys, room->words);
     if (to.values)
-        lks_permute(sources, mask, n, sorter->widths.value, from.values, to.values, room);
-}
-
-void lks_sort_short_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
-                         struct pairs to, int64_t rows, int length)
-{
-    struct short_room *room = (struct short_room *)lks_work_of(sorter, crew);
-    const int64_t batch = lks_min(SHORT_BATCH / length, rows) * length;
-    memset(room->columns, 0, sizeof room->columns);
-    for (int64_t i = 0, column = 0; i < batch; i++, column = column + 1 < length ? column + 1 : 0) {
-        room->columns[i] = (uint8_t)column;
-        if (to.values && !from.values)
-            lks_put_position(room->positions, sorter->widths.value, i, column);
-    }
-    for (int64_t first = 0; first < rows * length; first += batch) {
-        const int64_t n = lks_min(batch, rows * length - first);
-        struct pairs in = lks_pairs_from(from, sorter->widths, first);
-        in.values = in.values ? in.values : (char *)room->positions;
-        sorter->kernels->short_rows(in.keys, n, length, sorter->flip, room->columns, room->sources);
-        permute_pairs(sorter, room->sources, UINT32_MAX, n, in,
-                      lks_pairs_from(to, sorter->widths, first), room->copy);
-    }
+        lks_permute(room->sorted, mask, n, widths.value, from.values, to.values, room->words);
 }
 
 struct order {
@@ -76,6 +58,26 @@ static struct order order_of(const struct sorter *sorter, const char *keys, int6
                           sorter->kernels->bounds(keys, n, sorter->flip)};
 }
 
+static struct word_room word_room_for(char *work, int64_t n)
+{
+    return (struct word_room){
+        .words = (uint32_t *)work,
+        .spare = (uint32_t *)(work + words_bytes(n)),
+        .sorted = (uint32_t *)(work + 2 * words_bytes(n)),
+    };
+}
+
+static void sort_by_words(const struct sorter *sorter, const struct word_room *room,
+                          struct pairs from, struct pairs to, int64_t n, int64_t length,
+                          bool bucket)
+{
+    const struct order order = order_of(sorter, from.keys, n, bucket);
+    const uint32_t mask = order.kernels->leaf(from.keys, n, length, order.flip, order.bounds,
+                                              to.values ? NULL : to.keys, room);
+    if (mask)
+        permute_pairs(sorter, room, mask, n, from, to);
+}
+
 void lks_sort_leaf(const struct sorter *sorter, struct crew crew, struct pairs from,
                    struct pairs to, int64_t n, bool bucket)
 {
@@ -87,16 +89,36 @@ void lks_sort_leaf(const struct sorter *sorter, struct crew crew, struct pairs f
         {to.keys, to.keys ? widths.key : 0},
         {to.values, to.values ? widths.value : 0},
     };
+    struct word_room room = word_room_for(lks_work_of(sorter, crew), n);
+    room.hints = sorter->far ? hints : NULL;
+    sort_by_words(sorter, &room, from, to, n, n, bucket);
+}
+
+/* Each step takes a batch of rows at once, so that it need not wait for the step before. */
+void lks_sort_short_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
+                         struct pairs to, int64_t rows, int length)
+{
     char *work = lks_work_of(sorter, crew);
-    const struct word_room room = {
-        .words = (uint32_t *)work,
-        .spare = (uint32_t *)(work + words_bytes(n)),
-        .sorted = (uint32_t *)(work + 2 * words_bytes(n)),
-        .hints = sorter->far ? hints : NULL,
-    };
-    const struct order order = order_of(sorter, from.keys, n, bucket);
-    const uint32_t mask = order.kernels->leaf(from.keys, n, order.flip, order.bounds,
-                                              to.values ? NULL : to.keys, &room);
-    if (mask)
-        permute_pairs(sorter, room.sorted, mask, n, from, to, work);
+    const struct word_room words = word_room_for(work, SHORT_BATCH);
+    struct batch_room *room = (struct batch_room *)(work + 3 * words_bytes(SHORT_BATCH));
+    const int64_t batch = lks_min(SHORT_BATCH / length, rows) * length;
+    memset(room->columns, 0, sizeof room->columns);
+    for (int64_t i = 0, column = 0; i < batch; i++, column = column + 1 < length ? column + 1 : 0) {
+        room->columns[i] = (uint8_t)column;
+        if (to.values && !from.values)
+            lks_put_position(room->positions, sorter->widths.value, i, column);
+    }
+    for (int64_t first = 0; first < rows * length; first += batch) {
+        const int64_t n = lks_min(batch, rows * length - first);
+        struct pairs in = lks_pairs_from(from, sorter->widths, first);
+        const struct pairs out = lks_pairs_from(to, sorter->widths, first);
+        in.values = in.values ? in.values : (char *)room->positions;
+        if (length > sorter->kernels->tiny_length) {
+            sort_by_words(sorter, &words, in, out, n, length, false);
+        } else {
+            sorter->kernels->tiny_rows(in.keys, n, length, sorter->flip, room->columns,
+                                       words.sorted);
+            permute_pairs(sorter, &words, UINT32_MAX, n, in, out);
+        }
+    }
 }

@@ -255,7 +255,7 @@ static struct piece row_piece(const struct sorter *sorter, struct crew crew, str
 void lks_sort_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
                    struct pairs to, int64_t rows, int64_t length)
 {
-    if (length <= sorter->kernels->short_length && rows > 2) {
+    if (length <= SHORT_ROW && rows > 2) {
         lks_sort_short_rows(sorter, crew, from, to, rows, (int)length);
         return;
     }

@@ -56,25 +56,25 @@ struct word_room {
     const struct hint *hints; /* HINTS of them, or NULL */
 };
 
-/* Sorts words[0..n), of which none is above `high`, into `sorted`. Words and spare are lost. */
-typedef void words_kernel(const struct word_room *room, int64_t n, uint32_t high);
+/* Sorts each row of words[0..n) into `sorted`. None is above `high`. Words and spare are lost. */
+typedef void words_kernel(const struct word_room *room, int64_t n, int64_t length, uint32_t high);
 
-enum { SHORT_BATCH = 512, MOST_SHORT = 22 };
+enum { SHORT_BATCH = 512, MOST_TINY = 12 };
 
 struct sort_kernels {
     struct bounds (*bounds)(const void *keys, int64_t n, uint64_t flip);
     bool (*in_order)(const void *keys, int64_t n, uint64_t flip);
     digits_kernel *digits;
-    /* Finds the order of 2 to MOST_LEAF keys with these bounds. It returns the mask of those bits
-     * of room->sorted that say where each key comes from. Given `keys_out`, which may be `keys`, it
-     * may instead write the keys there, and return 0. */
-    uint32_t (*leaf)(const void *keys, int64_t n, uint64_t flip, struct bounds bounds,
-                     void *keys_out, const struct word_room *room);
-    /* Writes where each key comes from, for n <= SHORT_BATCH keys in rows of up to short_length.
+    /* Finds the order of each row of 2 to MOST_LEAF keys in all, with these bounds. It returns the
+     * mask of those bits of room->sorted that say where among all each key comes from. Given
+     * `keys_out`, which may be `keys`, it may instead write the keys there, and return 0. */
+    uint32_t (*leaf)(const void *keys, int64_t n, int64_t length, uint64_t flip,
+                     struct bounds bounds, void *keys_out, const struct word_room *room);
+    /* Writes where each key comes from, for n <= SHORT_BATCH keys in rows of up to tiny_length.
      * columns[i] is i % length, for all of a batch. */
-    void (*short_rows)(const void *keys, int64_t n, int length, uint64_t flip,
-                       const uint8_t *columns, uint32_t *sources);
-    int short_length;
+    void (*tiny_rows)(const void *keys, int64_t n, int length, uint64_t flip,
+                      const uint8_t *columns, uint32_t *sources);
+    int tiny_length;
 };
 
 /* How many keys come before a cut, and how many tie with it. */

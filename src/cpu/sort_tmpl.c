@@ -98,14 +98,14 @@ LKS_INLINE ranks load_ranks(const elem_bits *from)
 
 /* A key's place in its row is the number of keys that come before it. The rows lie end to end, so
  * a vector compares keys of several rows with their neighbours at one distance. */
-static void KERNEL(sort_short_rows)(const void *data, int64_t n, int length, uint64_t flip,
-                                    const uint8_t *columns, uint32_t *sources)
+static void KERNEL(sort_tiny_rows)(const void *data, int64_t n, int length, uint64_t flip,
+                                   const uint8_t *columns, uint32_t *sources)
 {
     const elem *keys = data;
-    elem_bits padded[MOST_SHORT + SHORT_BATCH + MOST_SHORT + LANES], places[SHORT_BATCH];
-    elem_bits *rank = padded + MOST_SHORT;
-    memset(padded, 0, MOST_SHORT * sizeof(elem));
-    memset(rank + n, 0, (MOST_SHORT + LANES) * sizeof(elem));
+    elem_bits padded[MOST_TINY + SHORT_BATCH + MOST_TINY + LANES], places[SHORT_BATCH];
+    elem_bits *rank = padded + MOST_TINY;
+    memset(padded, 0, MOST_TINY * sizeof(elem));
+    memset(rank + n, 0, (MOST_TINY + LANES) * sizeof(elem));
     for (int64_t i = 0; i < n; i++)
         rank[i] = rank_of(keys[i], (elem_bits)flip);
     for (int64_t i = 0; i < lks_divide_up(n, LANES) * LANES; i++)
@@ -131,6 +131,8 @@ const struct sort_kernels KERNEL(sort) = {
     .in_order = KERNEL(sort_in_order),
     .digits = KERNEL(sort_digits),
     .leaf = KERNEL(sort_leaf),
-    .short_rows = KERNEL(sort_short_rows),
-    .short_length = LANES >= 16 ? MOST_SHORT : 8 + LANES,
+    .tiny_rows = KERNEL(sort_tiny_rows),
+    .tiny_length = LANES >= 16  ? MOST_TINY
+                   : LANES >= 8 ? 9
+                                : 6,
 };

@@ -4,7 +4,7 @@
 
 #include "cpu/sorter.h"
 
-enum { SORT_GRAIN = 16 << 10, TICKETS_PER_PART = 32 };
+enum { SORT_GRAIN = 16 << 10, TICKETS_PER_PART = 32, SHORT_ROW = 128 };
 
 /* A part's room starts with work_bytes for the job in hand. If rows are scattered, tables follow.
  */
@@ -26,7 +26,7 @@ int64_t lks_leaf_within(int64_t bytes);
 void lks_sort_leaf(const struct sorter *sorter, struct crew crew, struct pairs from,
                    struct pairs to, int64_t n, bool bucket);
 
-/* For rows of up to the kernels' short_length. */
+/* For rows of up to SHORT_ROW. */
 void lks_sort_short_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
                          struct pairs to, int64_t rows, int length);
 

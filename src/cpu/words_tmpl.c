@@ -15,7 +15,15 @@ LKS_INLINE vector_bits lanes_before(int64_t count)
     return (vector_bits)((numbers){EACH_LANE(LANE_PLUS, 0)} < (int32_t)count);
 }
 
-/* store_first() writes 0 to LANES words. */
+/* These two take 0 to LANES words. A load pads them with the highest, and may read a whole vector.
+ */
+#if VECTOR_BYTES < 64
+LKS_INLINE vector load_first(const elem *from, int64_t count)
+{
+    return load(from) | ~lanes_before(count);
+}
+#endif
+
 #if defined __x86_64__ && VECTOR_BYTES > 16
 #include "cpu/x86/words_tmpl.h"
 #else
@@ -29,6 +37,11 @@ LKS_INLINE void store_first(elem *to, vector v, int64_t count)
 }
 #endif
 
+LKS_INLINE int64_t words_in_row(int64_t n, int64_t row)
+{
+    return lks_min(lks_max(n - row * LANES, 0), LANES);
+}
+
 /* For n words that fill at least half of the 2^levels vectors, unless those are two. */
 LKS_INLINE void sort_in_vectors(const elem *words, int64_t n, elem *sorted, int levels)
 {
@@ -37,15 +50,14 @@ LKS_INLINE void sort_in_vectors(const elem *words, int64_t n, elem *sorted, int 
     UNROLL
     for (int64_t i = 0; i < rows; i++)
         v[i] = i < full ? load(words + i * LANES)
-                        : load(words + lks_min(i * LANES, n)) | ~lanes_before(n - i * LANES);
+                        : load_first(words + lks_min(i * LANES, n), words_in_row(n, i));
     sort_vectors(v, levels);
     UNROLL
     for (int64_t i = 0; i < rows; i++) {
         if (i < full)
             store(sorted + i * LANES, v[i]);
         else
-            store_first(sorted + lks_min(i * LANES, n), v[i],
-                        lks_min(lks_max(n - i * LANES, 0), LANES));
+            store_first(sorted + lks_min(i * LANES, n), v[i], words_in_row(n, i));
     }
 }
 
@@ -77,10 +89,14 @@ LKS_INLINE void take_hints(const struct word_room *room, int64_t first, int64_t 
 #endif
 
 words_kernel KERNEL(words);
-void KERNEL(words)(const struct word_room *room, int64_t n, uint32_t high)
+void KERNEL(words)(const struct word_room *room, int64_t n, int64_t length, uint32_t high)
 {
-    if (n <= NETWORK)
-        sort_few(room->words, n, room->sorted);
-    else
-        sort_many(room, n, high);
+    for (struct word_room row = *room; n > 0; n -= length) {
+        if (length <= NETWORK)
+            sort_few(row.words, length, row.sorted);
+        else
+            sort_many(&row, length, high);
+        row.words += length;
+        row.sorted += length;
+    }
 }

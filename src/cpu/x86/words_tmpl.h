@@ -4,6 +4,18 @@
 
 #if VECTOR_BYTES == 64
 
+/* GCC would make the padding by an instruction that waits for its register's last value, and so for
+ * the network before. */
+LKS_INLINE vector load_first(const elem *from, int64_t count)
+{
+    vector v;
+    __asm__("vpbroadcastd %1, %0" : "=v"(v) : "r"(UINT32_MAX));
+    __asm__("vmovdqu32 %1, %0%{%2%}"
+            : "+v"(v)
+            : "m"(*(const unaligned_vector *)from), "Yk"((uint16_t)((1 << count) - 1)));
+    return v;
+}
+
 LKS_INLINE void store_first(elem *to, vector v, int64_t count)
 {
     unaligned_vector *whole = (unaligned_vector *)to;
