@@ -8,16 +8,15 @@
 
 enum { NETWORK = MOST_ROWS * LANES };
 
-/* All ones in the first `count` lanes. */
+/* load_first() and store_first() take 0 to LANES words. A load pads them with the highest, and may
+ * read a whole vector. Where no instruction does that, a mask does. */
+#if !defined __x86_64__ || VECTOR_BYTES < 64
 LKS_INLINE vector_bits lanes_before(int64_t count)
 {
     typedef int32_t numbers __attribute__((vector_size(VECTOR_BYTES)));
     return (vector_bits)((numbers){EACH_LANE(LANE_PLUS, 0)} < (int32_t)count);
 }
 
-/* These two take 0 to LANES words. A load pads them with the highest, and may read a whole vector.
- */
-#if VECTOR_BYTES < 64
 LKS_INLINE vector load_first(const elem *from, int64_t count)
 {
     return load(from) | ~lanes_before(count);
