@@ -67,15 +67,13 @@ static struct word_room word_room_for(char *work, int64_t n)
     };
 }
 
-static void sort_by_words(const struct sorter *sorter, const struct word_room *room,
-                          struct pairs from, struct pairs to, int64_t n, int64_t length,
-                          bool bucket)
+/* Returns the mask of the sources in room->sorted, or 0 if it wrote `keys_out` instead. */
+static uint32_t sort_by_words(const struct sorter *sorter, const struct word_room *room,
+                              const char *keys, int64_t n, int64_t length, bool bucket,
+                              char *keys_out)
 {
-    const struct order order = order_of(sorter, from.keys, n, bucket);
-    const uint32_t mask = order.kernels->leaf(from.keys, n, length, order.flip, order.bounds,
-                                              to.values ? NULL : to.keys, room);
-    if (mask)
-        permute_pairs(sorter, room, mask, n, from, to);
+    const struct order order = order_of(sorter, keys, n, bucket);
+    return order.kernels->leaf(keys, n, length, order.flip, order.bounds, keys_out, room);
 }
 
 void lks_sort_leaf(const struct sorter *sorter, struct crew crew, struct pairs from,
@@ -91,34 +89,50 @@ void lks_sort_leaf(const struct sorter *sorter, struct crew crew, struct pairs f
     };
     struct word_room room = word_room_for(lks_work_of(sorter, crew), n);
     room.hints = sorter->far ? hints : NULL;
-    sort_by_words(sorter, &room, from, to, n, n, bucket);
+    const uint32_t mask =
+        sort_by_words(sorter, &room, from.keys, n, n, bucket, to.values ? NULL : to.keys);
+    if (mask)
+        permute_pairs(sorter, &room, mask, n, from, to);
+}
+
+/* Closes up the first `kept` sources of each row. */
+static void keep_first(uint32_t *sources, int64_t rows, int length, int kept)
+{
+    for (int64_t row = 1; kept < length && row < rows; row++)
+        for (int i = 0; i < kept; i++)
+            sources[row * kept + i] = sources[row * length + i];
 }
 
 /* Each step takes a batch of rows at once, so that it need not wait for the step before. */
 void lks_sort_short_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
-                         struct pairs to, int64_t rows, int length)
+                         struct pairs to, int64_t rows, int length, int kept)
 {
     char *work = lks_work_of(sorter, crew);
     const struct word_room words = word_room_for(work, SHORT_BATCH);
     struct batch_room *room = (struct batch_room *)(work + 3 * words_bytes(SHORT_BATCH));
-    const int64_t batch = lks_min(SHORT_BATCH / length, rows) * length;
+    const int64_t batch = lks_min(SHORT_BATCH / length, rows);
     memset(room->columns, 0, sizeof room->columns);
-    for (int64_t i = 0, column = 0; i < batch; i++, column = column + 1 < length ? column + 1 : 0) {
+    for (int64_t i = 0, column = 0; i < batch * length;
+         i++, column = column + 1 < length ? column + 1 : 0) {
         room->columns[i] = (uint8_t)column;
         if (to.values && !from.values)
             lks_put_position(room->positions, sorter->widths.value, i, column);
     }
-    for (int64_t first = 0; first < rows * length; first += batch) {
-        const int64_t n = lks_min(batch, rows * length - first);
-        struct pairs in = lks_pairs_from(from, sorter->widths, first);
-        const struct pairs out = lks_pairs_from(to, sorter->widths, first);
+    for (int64_t row = 0; row < rows; row += batch) {
+        const int64_t count = lks_min(batch, rows - row), n = count * length;
+        struct pairs in = lks_pairs_from(from, sorter->widths, row * length);
+        const struct pairs out = lks_pairs_from(to, sorter->widths, row * kept);
         in.values = in.values ? in.values : (char *)room->positions;
-        if (length > sorter->kernels->tiny_length) {
-            sort_by_words(sorter, &words, in, out, n, length, false);
-        } else {
+        uint32_t mask = UINT32_MAX;
+        if (length <= sorter->kernels->tiny_length)
             sorter->kernels->tiny_rows(in.keys, n, length, sorter->flip, room->columns,
                                        words.sorted);
-            permute_pairs(sorter, &words, UINT32_MAX, n, in, out);
+        else
+            mask = sort_by_words(sorter, &words, in.keys, n, length, false,
+                                 out.values || kept < length ? NULL : out.keys);
+        if (mask) {
+            keep_first(words.sorted, count, length, kept);
+            permute_pairs(sorter, &words, mask, count * kept, in, out);
         }
     }
 }

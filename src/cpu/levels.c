@@ -256,7 +256,7 @@ void lks_sort_rows(const struct sorter *sorter, struct crew crew, struct pairs f
                    struct pairs to, int64_t rows, int64_t length)
 {
     if (length <= SHORT_ROW && rows > 2) {
-        lks_sort_short_rows(sorter, crew, from, to, rows, (int)length);
+        lks_sort_short_rows(sorter, crew, from, to, rows, (int)length, (int)length);
         return;
     }
     crew.parts = length > LEAF ? (int)lks_min(crew.parts, length / SORT_GRAIN) : 1;

@@ -32,7 +32,7 @@ void lks_sorter_share(struct sorter *sorter, int64_t rows, int64_t length, int64
     const bool crowded = sorter->widths.key > (sorter->widths.value > 0 ? 1 : 4);
     const int64_t fitting = lks_leaf_within(sorter->allowed / sorter->parts - lks_tables_bytes());
     sorter->leaf = crowded ? LEAF : lks_max(lks_min(fitting, MOST_LEAF), LEAF);
-    sorter->whole_row = crowded ? LEAF / 3 : within > 1 && !sorter->across ? LEAF : sorter->leaf;
+    sorter->whole_row = crowded ? LEAF / 3 : within > 2 && !sorter->across ? LEAF : sorter->leaf;
 }
 
 lks_status lks_sorter_take(struct sorter *sorter, int64_t length, bool key_copies)

@@ -6,7 +6,10 @@
 #include "cpu/pairs.h"
 #include "cpu/sort_kernels.h"
 
-enum { LEAF = 32 << 10 }; /* keys in a bucket that is never scattered again */
+enum {
+    LEAF = 32 << 10, /* keys in a bucket that is never scattered again */
+    SHORT_ROW = 128,
+};
 
 /* The parts that work on one row: a single one, or all of them from 0 on. */
 struct crew {
@@ -53,6 +56,10 @@ void lks_sorter_run(const struct sorter *sorter, int64_t rows, int64_t length,
  * key_copies. */
 void lks_sort_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
                    struct pairs to, int64_t rows, int64_t length);
+
+/* The same for rows of up to SHORT_ROW, of which `to` receives only the first `kept` pairs. */
+void lks_sort_short_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
+                         struct pairs to, int64_t rows, int length, int kept);
 
 /* Sorts one row with all parts, and needs neither `to.keys` nor key_copies. It takes as much more
  * scratch as the keys turn out to call for, before it writes. */

@@ -4,7 +4,7 @@
 
 #include "cpu/sorter.h"
 
-enum { SORT_GRAIN = 16 << 10, TICKETS_PER_PART = 32, SHORT_ROW = 128 };
+enum { SORT_GRAIN = 16 << 10, TICKETS_PER_PART = 32 };
 
 /* A part's room starts with work_bytes for the job in hand. If rows are scattered, tables follow.
  */
@@ -25,9 +25,5 @@ int64_t lks_leaf_within(int64_t bytes);
 /* For 2 to sorter->leaf keys. Those of a `bucket` are likely to be alike. */
 void lks_sort_leaf(const struct sorter *sorter, struct crew crew, struct pairs from,
                    struct pairs to, int64_t n, bool bucket);
-
-/* For rows of up to SHORT_ROW. */
-void lks_sort_short_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
-                         struct pairs to, int64_t rows, int length);
 
 #endif

@@ -11,8 +11,6 @@
 
 enum {
     GRAIN = 32 << 10,
-    SHORT_ROW = 128,        /* is sorted whole */
-    BATCH = 4 << 10,        /* keys of such rows at a time */
     BLOCK_STEP = 64,        /* blocks of whole vectors are the fastest */
     CACHED_BYTES = 2 << 20, /* blocks of a longer row are slow to read again */
     DEVIATIONS = 3,         /* by which a sample may be off */
@@ -239,20 +237,24 @@ static void top_k_rows(const void *data, struct crew crew, struct range rows)
     const struct top_k_task *task = job->task;
     const struct sorter *sorter = &job->sorter;
     const struct pairs out = lks_pairs(task->out, task->indices);
-    const int64_t batch = job->summary ? 1 : job->capacity / task->length;
+    const struct pairs in = lks_pairs(task->in, NULL);
+    if (task->length <= SHORT_ROW) {
+        lks_sort_short_rows(sorter, crew,
+                            lks_pairs_from(in, sorter->widths, rows.begin * task->length),
+                            lks_pairs_from(out, sorter->widths, rows.begin * task->k),
+                            rows.end - rows.begin, (int)task->length, (int)task->k);
+        return;
+    }
     struct row row = row_for(job, crew);
-    for (int64_t first = rows.begin; first < rows.end; first += batch) {
-        const int64_t count = lks_min(batch, rows.end - first);
-        row.keys = (const char *)task->in + first * task->length * sorter->widths.key;
+    for (int64_t i = rows.begin; i < rows.end; i++) {
+        const struct pairs keys = lks_pairs_from(in, sorter->widths, i * task->length);
+        row.keys = keys.keys;
         if (job->summary)
             select_from(&row, crew);
         else
-            lks_sort_rows(sorter, crew, lks_pairs(row.keys, NULL), row.harvest, count,
-                          task->length);
-        for (int64_t i = 0; i < count; i++)
-            lks_copy_pairs(&sorter->cpu->team, crew.parts, sorter->widths,
-                           lks_pairs_from(row.harvest, sorter->widths, i * task->length),
-                           lks_pairs_from(out, sorter->widths, (first + i) * task->k), task->k);
+            lks_sort_rows(sorter, crew, keys, row.harvest, 1, task->length);
+        lks_copy_pairs(&sorter->cpu->team, crew.parts, sorter->widths, row.harvest,
+                       lks_pairs_from(out, sorter->widths, i * task->k), task->k);
     }
 }
 
@@ -306,7 +308,7 @@ lks_status lks_cpu_top_k(struct engine *engine, const struct top_k_task *task)
     };
     const bool selects = task->length > SHORT_ROW && (plan_leaders(&job) || plan_sample(&job));
     if (!selects)
-        job.capacity = lks_min(lks_divide_up(BATCH, task->length), task->rows) * task->length;
+        job.capacity = task->length;
 
     lks_sorter_share(&job.sorter, task->rows, task->length, task->rows);
     LKS_TRY(lks_sorter_take(&job.sorter,
