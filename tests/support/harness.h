@@ -3,7 +3,7 @@
  * LOCKSTEP_BACKEND, LOCKSTEP_ISA  the configuration under test, which the NULL context follows
  * LOCKSTEP_TEST_SEED              another seed for the random inputs
  * LOCKSTEP_TEST_REQUIRE_GPU=1     makes an absent GPU a failure instead of a skip
- * LOCKSTEP_TEST_HEAVY=1           adds the tests that need 8 GiB of memory, or 16 in "verify"
+ * LOCKSTEP_TEST_HEAVY=1           adds the tests that need many GiB: see docs/building.md
  * LOCKSTEP_TEST_COMMAND           the path of the lockstep command
  * LOCKSTEP_TEST_FAULTY_COMMAND    the path of lockstep-faulty, which tests/meson.build makes
  * LOCKSTEP_TEST_LIBRARY           the path of the shared library
