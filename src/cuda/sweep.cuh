@@ -178,13 +178,12 @@ __global__ __launch_bounds__(kSweepThreads<Value>,
     __syncthreads();
 
     const BucketStatus status(job.statuses + int64_t(ticket) * kBuckets + threadIdx.x, done);
-    const bool has_bucket = kThreads == kBuckets || threadIdx.x < kBuckets;
     Run run = {};
-    if (has_bucket) {
+    if (tile.has_bucket()) {
         run.count = tile.total();
         status.publish(run.count, index % kLegTiles == 0);
-        run.place = tile.place_buckets(run.count);
     }
+    run.place = tile.place_buckets(run.count);
     __syncthreads();
 
     const auto arrange = [&](auto bits) {
@@ -204,7 +203,7 @@ __global__ __launch_bounds__(kSweepThreads<Value>,
         run.start = row * job.length + find_start(job, row, index, status, run.count);
     if (threadIdx.x == job.digit.mask)
         run.count -= groups * kGroupSize - count;
-    if (has_bucket)
+    if (tile.has_bucket())
         tile.template set_run<kRows>(run);
     __syncthreads();
 

@@ -12,8 +12,7 @@ namespace lks
 {
 
 // DRAM takes a bucket's run the faster the longer it is, so tiles fill a multiprocessor: two of
-// keys alone, which then overlap their phases, or one with values. Thread b also looks after bucket
-// b.
+// keys alone, which then overlap their phases, or one with values.
 constexpr int kMultiprocessorThreads = 512, kItemRegisters = 96, kBucketWarps = kBuckets / kLanes;
 
 __host__ __device__ constexpr int sweep_threads(int architecture, bool has_values)
@@ -117,6 +116,9 @@ struct SweepTile {
     unsigned warp_sums[kBucketWarps];
     unsigned long_runs[kBucketWarps]; // a bit for each run that has more than its first rows
 
+    // Thread b looks after bucket b.
+    __device__ static bool has_bucket() { return THREADS == kBuckets || threadIdx.x < kBuckets; }
+
     // Of this thread's bucket.
     __device__ unsigned total() const
     {
@@ -128,14 +130,17 @@ struct SweepTile {
     }
 
     // Turns the warps' counts into their first places, and returns that of this thread's bucket.
+    // All threads run it, since racecheck does not follow a barrier among some of them.
     __device__ unsigned place_buckets(unsigned count)
     {
         using Sum = Operator<unsigned, LKS_SUM>;
         // Keys that count upwards fill all buckets alike. Odd sizes keep them in different banks.
         const LaneTree<Sum> lanes(count | 1);
-        if (lane_id() == 0)
+        if (has_bucket() && lane_id() == 0)
             warp_sums[warp_id()] = lanes.total;
-        asm volatile("bar.sync 1, %0;" ::"n"(kBuckets) : "memory"); // the buckets' threads
+        __syncthreads();
+        if (!has_bucket())
+            return 0;
         const unsigned first =
             lanes.prefix(LaneTree<Sum, kBucketWarps>(warp_sums[lane_id() % kBucketWarps])
                              .prefix_at(0, warp_id()));
