@@ -109,16 +109,16 @@ void lks_outlet_append(const struct outlet *outlet, int64_t bucket, const char *
     }
 }
 
-/* `within` is buffer_bytes - 1, in a register. */
+/* `within` is buffer_bytes - 1, in a register. Stores take their lines one by one, in order, so a
+ * prefetch helps even for the line that is stored to at once. */
 LKS_INLINE void put(const struct outlet *outlet, char **cursors, uintptr_t within, int64_t bucket,
                     const char *in, int64_t width, bool buffered)
 {
     char *cursor = cursors[bucket];
+    lks_prefetch(cursor, buffered ? 0 : CACHE_LINE, 1);
     memcpy(cursor, in, (size_t)width);
     cursor += width;
-    if (!buffered)
-        lks_prefetch(cursor, CACHE_LINE, 1);
-    else if (__builtin_expect(((uintptr_t)cursor & within) == 0, 0))
+    if (buffered && __builtin_expect(((uintptr_t)cursor & within) == 0, 0))
         cursor = flush_full(outlet, bucket);
     cursors[bucket] = cursor;
 }
