@@ -76,19 +76,24 @@ static uint32_t sort_by_words(const struct sorter *sorter, const struct word_roo
     return order.kernels->leaf(keys, n, length, order.flip, order.bounds, keys_out, room);
 }
 
+/* The part's next n keys most likely follow these. */
+static const struct hint *hints_for(const struct sorter *sorter, struct pairs from, struct pairs to,
+                                    int64_t n, struct hint *hints)
+{
+    const struct widths widths = sorter->widths;
+    hints[0] = (struct hint){from.keys + n * widths.key, widths.key};
+    hints[1] = (struct hint){from.values, from.values && to.values ? widths.value : 0};
+    hints[2] = (struct hint){to.keys, to.keys ? widths.key : 0};
+    hints[3] = (struct hint){to.values, to.values ? widths.value : 0};
+    return sorter->far ? hints : NULL;
+}
+
 void lks_sort_leaf(const struct sorter *sorter, struct crew crew, struct pairs from,
                    struct pairs to, int64_t n, bool bucket)
 {
-    const struct widths widths = sorter->widths;
-    /* The part's next leaf most likely follows this one. */
-    const struct hint hints[HINTS] = {
-        {from.keys + n * widths.key, widths.key},
-        {from.values, from.values && to.values ? widths.value : 0},
-        {to.keys, to.keys ? widths.key : 0},
-        {to.values, to.values ? widths.value : 0},
-    };
+    struct hint hints[HINTS];
     struct word_room room = word_room_for(lks_work_of(sorter, crew), n);
-    room.hints = sorter->far ? hints : NULL;
+    room.hints = hints_for(sorter, from, to, n, hints);
     const uint32_t mask =
         sort_by_words(sorter, &room, from.keys, n, n, bucket, to.values ? NULL : to.keys);
     if (mask)
@@ -108,7 +113,8 @@ void lks_sort_short_rows(const struct sorter *sorter, struct crew crew, struct p
                          struct pairs to, int64_t rows, int length, int kept)
 {
     char *work = lks_work_of(sorter, crew);
-    const struct word_room words = word_room_for(work, SHORT_BATCH);
+    struct hint hints[HINTS];
+    struct word_room words = word_room_for(work, SHORT_BATCH);
     struct batch_room *room = (struct batch_room *)(work + 3 * words_bytes(SHORT_BATCH));
     const int64_t batch = lks_min(SHORT_BATCH / length, rows);
     memset(room->columns, 0, sizeof room->columns);
@@ -122,6 +128,7 @@ void lks_sort_short_rows(const struct sorter *sorter, struct crew crew, struct p
         const int64_t count = lks_min(batch, rows - row), n = count * length;
         struct pairs in = lks_pairs_from(from, sorter->widths, row * length);
         const struct pairs out = lks_pairs_from(to, sorter->widths, row * kept);
+        words.hints = hints_for(sorter, in, kept == length ? out : (struct pairs){0}, n, hints);
         in.values = in.values ? in.values : (char *)room->positions;
         uint32_t mask = UINT32_MAX;
         if (length <= sorter->kernels->tiny_length)

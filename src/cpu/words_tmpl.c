@@ -91,10 +91,12 @@ words_kernel KERNEL(words);
 void KERNEL(words)(const struct word_room *room, int64_t n, int64_t length, uint32_t high)
 {
     for (struct word_room row = *room; n > 0; n -= length) {
-        if (length <= NETWORK)
+        if (length <= NETWORK) {
+            take_hints(room, row.sorted - room->sorted, length);
             sort_few(row.words, length, row.sorted);
-        else
+        } else {
             sort_many(&row, length, high);
+        }
         row.words += length;
         row.sorted += length;
     }
