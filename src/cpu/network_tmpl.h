@@ -15,6 +15,15 @@ LKS_INLINE void order_pair(vector *a, vector *b)
     *a = low;
 }
 
+/* For whole rows, where no shuffles keep the other units busy. Intel's processors have one unit for
+ * 512-bit minima and maxima, and two that take the XOR of three vectors. */
+LKS_INLINE void order_rows(vector *a, vector *b)
+{
+    const vector low = lesser(*a, *b);
+    *b = VECTOR_BYTES == 64 ? *a ^ *b ^ low : greater(*a, *b);
+    *a = low;
+}
+
 /* Shuffles within groups of lanes. `second` tells the two results apart. */
 #define LANE_MIRRORED(i, group) (((i) ^ ((group)-1)) % LANES)
 #define HALF_OF(i, group) ((i) % (group) / ((group) / 2))
@@ -84,7 +93,7 @@ LKS_INLINE void sort_columns(vector *v, int levels)
             for (int i = 0; i < 1 << levels; i++)
                 if (distance > 0 && (i ^ (i + distance)) < 2 * half &&
                     ((i & distance) != 0) == (step > 0))
-                    order_pair(&v[i], &v[i + distance]);
+                    order_rows(&v[i], &v[i + distance]);
         }
     }
 }
@@ -107,7 +116,7 @@ LKS_INLINE void merge_columns(vector *v, int levels, int group)
         UNROLL
         for (int i = 0; i < rows; i++)
             if (!(i & rows >> step))
-                order_pair(&v[i], &v[i + (rows >> step)]);
+                order_rows(&v[i], &v[i + (rows >> step)]);
     }
 }
 
