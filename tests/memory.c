@@ -171,6 +171,17 @@ Test(memory, may_run_out_and_leave_what_is_ordered_in_place_whole)
     lks_context_destroy(context);
 }
 
+Test(memory, may_run_out_in_a_long_sort_without_keys_out)
+{
+    lks_context *context = new_watched_context();
+    const struct split_types forms[] = {with_values(LKS_I64, LKS_U8), with_positions(LKS_F64)};
+    FOR_EACH(types, forms) {
+        const struct trial trial = nested_trial(without_keys_out(*types), rows_of(1, 600001));
+        cr_expect_gt(check_with_failing_takes(context, placed(trial, VALUES_IN_PLACE)), 0);
+    }
+    lks_context_destroy(context);
+}
+
 Test(memory, may_run_out_at_any_step_of_a_top_k)
 {
     static const int64_t ks[] = {10, 3000, 50000};

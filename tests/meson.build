@@ -76,6 +76,7 @@ test_sources = files(
   'select.c',
   'sort.c',
   'sort_cpu_paths.c',
+  'sort_without_keys_out.c',
   'split.c',
   'top_k.c',
   'verify.c',

@@ -187,20 +187,6 @@ Test(sort, shapes_of_any_rank_or_without_elements)
         }
 }
 
-/* Makes a row's keys agree on the bytes whose bits are set in `bytes`. Floats then agree on their
- * sign too, half of the times, since it changes the order of all other bits. */
-static void make_agree(lks_array row, unsigned bytes)
-{
-    uint64_t mask = is_float(row.type) && random_below(2) ? sign_bit(row.type) : 0;
-    for (int byte = 0; byte < 8; byte++)
-        mask |= (uint64_t)(bytes >> byte & 1) * 0xff << 8 * byte;
-    const uint64_t common = random_bits() & mask;
-    /* With the top bit of its exponent clear, a float is no NaN. */
-    const uint64_t allowed = is_float(row.type) ? ~(sign_bit(row.type) >> 1) : UINT64_MAX;
-    for (int64_t i = 0, n = size_of(&row); i < n; i++)
-        set_bits(&row, i, (common | (random_bits() & ~mask)) & allowed);
-}
-
 /* It visits every subset of the bytes of a key, or for 8 of them, some of each size. */
 static unsigned next_subset(unsigned bytes, lks_type type)
 {

@@ -4,51 +4,15 @@
 
 #include <math.h>
 
-/* Seven keys in eight share one more byte with the centre, and so on, so that one bucket is too
- * large at every level. */
-static struct trial nested(struct split_types types, struct shape shape)
-{
-    const struct trial trial = sort_trial(types, shape, NO_PATTERN);
-    const int bits = 8 * width_of(types.keys);
-    const uint64_t centre = random_bits() >> (66 - bits);
-    for (int64_t i = 0, n = size_of(&trial.operands[KEYS]); i < n; i++) {
-        int shared = 0;
-        while (shared < bits - 8 && random_below(8))
-            shared += 8;
-        set_bits(&trial.operands[KEYS], i, centre ^ random_bits() >> (64 - bits + shared));
-    }
-    return trial;
-}
-
 Test(sort_cpu_paths, nested_clusters_in_every_placement)
 {
     FOR_EACH_PLACEMENT(placement)
     {
         const lks_type type = placement % 2 ? LKS_U64 : LKS_F64;
         const struct shape shape = rows_of(1, ragged_size(18));
-        check_on_all_threads(placed(nested(with_values(type, random_type()), shape), placement));
+        check_on_all_threads(
+            placed(nested_trial(with_values(type, random_type()), shape), placement));
     }
-}
-
-/* Without keys_out, a second scatter needs a second copy of its keys. */
-Test(sort_cpu_paths, nested_clusters_without_keys_out)
-{
-    for (int64_t rows = 1; rows <= 4; rows++) {
-        const struct shape shape = rows_of(rows, ragged_size(rows > 1 ? 16 : 19));
-        check_on_all_threads(nested((struct split_types){LKS_I64, 0, 0, LKS_I32, 0}, shape));
-        check_on_all_threads(placed(
-            nested((struct split_types){LKS_F32, LKS_U8, 0, LKS_U8, 0}, shape), VALUES_IN_PLACE));
-    }
-}
-
-/* Each is too large for a leaf, and small enough for one thread. */
-Test(sort_cpu_paths, many_clusters_without_keys_out)
-{
-    const struct split_types types = {LKS_U64, 0, 0, LKS_U32, 0};
-    const struct trial trial = sort_trial(types, rows_of(1, 600001), NO_PATTERN);
-    for (int64_t i = 0; i < 600001; i++)
-        set_bits(&trial.operands[KEYS], i, (uint64_t)random_below(16) << 60 | random_bits() >> 40);
-    check_on_all_threads(trial);
 }
 
 /* Floats spread evenly by value, and a few that no sample is likely to hold. */

@@ -3,7 +3,10 @@
  * scratch and output: by one part, or by all if it would keep the others waiting.
  *
  * The first two levels fit their buckets to a sample. Deeper ones cut the exact range of their keys
- * evenly, which takes seven bits or more from it and so bounds the depth on any input. */
+ * evenly, which takes seven bits or more from it and so bounds the depth on any input.
+ *
+ * Keys that have no output go back and forth with a small stand-in. A bucket too large for that
+ * keeps its place: its keys are sifted from the input anew, and scattered over their old order. */
 #include "cpu/digit_map.h"
 #include "cpu/scatter.h"
 #include "cpu/sorter_parts.h"
@@ -25,12 +28,22 @@ struct tables {
     int64_t even_offsets[EVEN_LEVELS][EVEN_BUCKETS + 1];
 };
 
+/* For the output that a row's keys lack. */
+struct stand_in {
+    const char *row;
+    int64_t length;
+    int64_t most; /* keys that it may hold */
+    char *keys;
+    int64_t each; /* keys for each part, while they sort buckets of their own */
+};
+
 /* Keys that are next to each other in the output. */
 struct piece {
     int64_t n;
     int level;
     struct pairs from, out;
-    struct pairs next, after_next; /* where this level and the next scatter to */
+    struct pairs next, after_next;   /* where this level and the next scatter to */
+    const struct stand_in *stand_in; /* for want of after_next.keys; or NULL */
 };
 
 static struct tables *tables_of(const struct sorter *sorter, struct crew crew)
@@ -95,6 +108,20 @@ static void find_bounds(void *data, int part, int parts)
                                 share.end - share.begin, sorter->flip);
 }
 
+static struct bounds exact_bounds(const struct sorter *sorter, struct crew crew,
+                                  const struct piece *piece)
+{
+    struct survey survey = {sorter, piece, crew, false};
+    lks_team_run(&sorter->cpu->team, crew.parts, find_bounds, &survey);
+    struct bounds all = {UINT64_MAX, 0};
+    for (int part = 0; part < crew.parts; part++) {
+        const struct bounds some = *bounds_of(&survey, part);
+        all.low = some.low < all.low ? some.low : all.low;
+        all.high = some.high > all.high ? some.high : all.high;
+    }
+    return all;
+}
+
 static struct digit_map map_for(const struct sorter *sorter, struct crew crew,
                                 const struct piece *piece)
 {
@@ -111,15 +138,7 @@ static struct digit_map map_for(const struct sorter *sorter, struct crew crew,
             .curve = tables_of(sorter, crew)->curve,
             .room = lks_work_of(sorter, crew),
         });
-    struct survey survey = {sorter, piece, crew, false};
-    lks_team_run(&sorter->cpu->team, crew.parts, find_bounds, &survey);
-    struct bounds all = {UINT64_MAX, 0};
-    for (int part = 0; part < crew.parts; part++) {
-        const struct bounds some = *bounds_of(&survey, part);
-        all.low = some.low < all.low ? some.low : all.low;
-        all.high = some.high > all.high ? some.high : all.high;
-    }
-    return lks_even_map(sorter->flip, all, EVEN_BUCKETS);
+    return lks_even_map(sorter->flip, exact_bounds(sorter, crew, piece), EVEN_BUCKETS);
 }
 
 /* A piece that has been scattered. */
@@ -129,17 +148,33 @@ struct level {
     struct piece piece;
     int64_t buckets;
     const int64_t *offsets;
-    int64_t shared;   /* a larger bucket is sorted by the whole crew */
-    char *key_copies; /* for want of piece.after_next.keys: `longest` keys for each part */
-    int64_t longest;
+    int64_t shared; /* a larger bucket is sorted by the whole crew */
     _Alignas(CACHE_LINE) _Atomic int64_t tickets;
 };
+
+/* A piece has all of the row's keys that lie within its bounds, and in the row's order. */
+static void scatter_keys_anew(const struct level *level, struct scatter scatter)
+{
+    const struct sorter *sorter = level->sorter;
+    const struct piece *piece = &level->piece;
+    scatter.sieve = sorter->kernels->within;
+    scatter.sieve_rule = &(struct digit_map){
+        .flip = sorter->flip,
+        .bounds = exact_bounds(sorter, level->crew, piece),
+    };
+    scatter.n = piece->stand_in->length;
+    scatter.from = lks_pairs(piece->stand_in->row, NULL);
+    scatter.to = lks_pairs(piece->next.keys, NULL);
+    lks_scatter_count(&scatter);
+    lks_scatter_move(&scatter);
+}
 
 static void scatter_piece(struct level *level)
 {
     const struct sorter *sorter = level->sorter;
     const struct piece *piece = &level->piece;
     const struct digit_map map = map_for(sorter, level->crew, piece);
+    const bool keys_stay = piece->next.keys == piece->from.keys;
     struct scatter scatter = {
         .team = &sorter->cpu->team,
         .kernels = sorter->cpu->kernels,
@@ -149,7 +184,7 @@ static void scatter_piece(struct level *level)
         .buckets = map.buckets,
         .widths = sorter->widths,
         .from = piece->from,
-        .to = piece->next,
+        .to = {keys_stay ? NULL : piece->next.keys, piece->next.values},
         .parts = level->crew.parts,
         .rooms = lks_work_of(sorter, level->crew),
         .room_bytes = sorter->work_bytes,
@@ -162,10 +197,15 @@ static void scatter_piece(struct level *level)
     memcpy(offsets, lks_scatter_count(&scatter), map.buckets * sizeof *offsets);
     offsets[map.buckets] = piece->n;
     lks_scatter_move(&scatter);
+    if (keys_stay)
+        scatter_keys_anew(level, scatter);
     level->buckets = map.buckets;
     level->offsets = offsets;
     level->shared =
         scatter.parts > 1 ? lks_max(piece->n / (4 * scatter.parts), 4 * SORT_GRAIN) : INT64_MAX;
+    if (piece->stand_in)
+        level->shared =
+            lks_min(level->shared, lks_max(piece->stand_in->most / sorter->parts, sorter->leaf));
 }
 
 static int64_t size_of(const struct level *level, int64_t bucket)
@@ -187,8 +227,14 @@ static void sort_bucket(const struct level *level, struct crew crew, int64_t buc
         .next = lks_pairs_from(level->piece.after_next, widths, first),
     };
     piece.after_next = piece.from;
-    if (level->key_copies)
-        piece.next.keys = level->key_copies + crew.first * level->longest * widths.key;
+    const struct stand_in *stand_in = level->piece.stand_in;
+    if (stand_in && piece.n > stand_in->most) {
+        piece.next.keys = piece.from.keys;
+        piece.after_next.keys = NULL;
+        piece.stand_in = stand_in;
+    } else if (stand_in && stand_in->keys) {
+        piece.next.keys = stand_in->keys + crew.first * stand_in->each * widths.key;
+    }
     if (piece.n > 0)
         sort_piece(level->sorter, crew, &piece);
 }
@@ -243,7 +289,7 @@ static struct piece row_piece(const struct sorter *sorter, struct crew crew, str
 {
     const int64_t first = crew.first * sorter->length;
     struct piece piece = {
-        n, 0, from, to, lks_pairs_from(sorter->copies, sorter->widths, first), to,
+        n, 0, from, to, lks_pairs_from(sorter->copies, sorter->widths, first), to, NULL,
     };
     if (!to.values)
         piece.next.values = NULL;
@@ -273,7 +319,7 @@ void lks_sort_rows(const struct sorter *sorter, struct crew crew, struct pairs f
 }
 
 /* Finds room for the keys of the buckets that will be scattered again. */
-static lks_status take_key_copies(struct level *level)
+static lks_status take_stand_in(const struct level *level, struct stand_in *stand_in)
 {
     const struct sorter *sorter = level->sorter;
     int64_t longest_shared = 0;
@@ -283,12 +329,15 @@ static lks_status take_key_copies(struct level *level)
             .n = n,
             .from = lks_pairs_from(level->piece.next, sorter->widths, level->offsets[bucket]),
         };
-        int64_t *longest = n > level->shared ? &longest_shared : &level->longest;
+        int64_t *longest = n > level->shared ? &longest_shared : &stand_in->each;
         if (n > lks_max(*longest, sorter->leaf) && !is_in_order(sorter, level->crew, &piece))
             *longest = n;
     }
-    const int64_t keys = lks_max(longest_shared, level->crew.parts * level->longest);
-    return lks_take_array(&sorter->cpu->scratch, keys * sorter->widths.key, &level->key_copies);
+    if (longest_shared > stand_in->most) /* its own buckets may have any size */
+        stand_in->each = stand_in->most / sorter->parts;
+    const int64_t keys =
+        lks_min(lks_max(longest_shared, sorter->parts * stand_in->each), stand_in->most);
+    return lks_take_array(&sorter->cpu->scratch, keys * sorter->widths.key, &stand_in->keys);
 }
 
 lks_status lks_sort_row(const struct sorter *sorter, struct pairs from, struct pairs to, int64_t n)
@@ -301,9 +350,11 @@ lks_status lks_sort_row(const struct sorter *sorter, struct pairs from, struct p
     };
     if (finish_piece(sorter, crew, &level.piece))
         return LKS_OK;
+    struct stand_in stand_in = {.row = from.keys, .length = n, .most = sorter->stand_in_keys};
+    level.piece.stand_in = to.keys ? NULL : &stand_in;
     scatter_piece(&level);
     if (!to.keys)
-        LKS_TRY(take_key_copies(&level));
+        LKS_TRY(take_stand_in(&level, &stand_in));
     sort_buckets(&level);
     return LKS_OK;
 }

@@ -56,6 +56,7 @@ struct block {
     const uint16_t *digits;                 /* of those others */
     uint64_t marks[BLOCK / MARKS_PER_WORD]; /* likewise, unless they are all or none */
     _Alignas(CACHE_LINE) uint16_t all_digits[BLOCK], other_digits[BLOCK];
+    _Alignas(CACHE_LINE) char sifted[BLOCK * sizeof(uint64_t)];
 };
 
 /* A digit that two of a few keys share, or -1. */
@@ -73,11 +74,28 @@ static int guess_common(const uint16_t *digits, int64_t n)
     return guess;
 }
 
+static const char *sift(const struct scatter *scatter, const char *keys, struct block *block)
+{
+    const struct select_kernels *const *select = scatter->kernels->select;
+    const int64_t width = scatter->widths.key;
+    lks_prefetch(keys, DEAL_AHEAD * width, block->n * width);
+    scatter->sieve(scatter->sieve_rule, keys, block->n, block->all_digits);
+    select[sizeof(uint16_t)]->mark(block->all_digits, block->n, false, block->marks);
+    block->n = select[width]->keep(block->marks, block->n, keys, 0, block->sifted);
+    return block->sifted;
+}
+
+/* Returns the block's keys, or NULL if the sieve leaves none. */
 static const char *read_block(const struct scatter *scatter, int64_t first, int64_t end,
                               struct block *block)
 {
     const char *keys = scatter->from.keys + first * scatter->widths.key;
-    const int64_t n = block->n = block->others = lks_min(BLOCK, end - first);
+    block->n = lks_min(BLOCK, end - first);
+    if (scatter->sieve)
+        keys = sift(scatter, keys, block);
+    const int64_t n = block->others = block->n;
+    if (n == 0)
+        return NULL;
     const uint16_t *digits = block->digits = block->all_digits;
     scatter->digits(scatter->rule, keys, n, block->all_digits);
     const int common = scatter->buckets <= 2 ? 0 : guess_common(digits, n);
@@ -141,6 +159,8 @@ static void count_part(void *data, int part, int parts)
     for (int64_t first = share.begin; first < share.end; first += BLOCK) {
         struct block block;
         const char *keys = read_block(scatter, first, share.end, &block);
+        if (!keys)
+            continue;
         if (block.others < block.n || scatter->buckets <= FEW_BUCKETS)
             lks_prefetch(keys, DEAL_AHEAD * width, block.n * width);
         if (block.others < block.n)
@@ -246,6 +266,8 @@ static void move_part(void *data, int part, int parts)
     for (int64_t first = share.begin; first < share.end; first += BLOCK) {
         struct block block;
         const char *keys = read_block(scatter, first, share.end, &block);
+        if (!keys)
+            continue;
         const char *values = lks_pairs_from(scatter->from, widths, first).values;
         _Alignas(CACHE_LINE) char made[BLOCK * sizeof(int64_t)];
         _Alignas(CACHE_LINE) char zipped[BLOCK * sizeof(uint64_t)];

@@ -10,6 +10,8 @@ struct scatter {
     const struct kernels *kernels;
     digits_kernel *digits;
     const void *rule;
+    digits_kernel *sieve; /* if given, keys go alone, and only those whose digit by it is not 0 */
+    const void *sieve_rule;
     int64_t n, buckets;
     struct widths widths;
     struct pairs from, to; /* apart from each other */

@@ -65,6 +65,7 @@ struct sort_kernels {
     struct bounds (*bounds)(const void *keys, int64_t n, uint64_t flip);
     bool (*in_order)(const void *keys, int64_t n, uint64_t flip);
     digits_kernel *digits;
+    digits_kernel *within; /* 1 for a key within the bounds of a digit_map, and else 0 */
     /* Finds the order of each row of 2 to MOST_LEAF keys in all, with these bounds. It returns the
      * mask of those bits of room->sorted that say where among all each key comes from. Given
      * `keys_out`, which may be `keys`, it may instead write the keys there, and return 0. */

@@ -87,6 +87,16 @@ static void KERNEL(sort_digits)(const void *rule, const void *data, int64_t n,
     }
 }
 
+static void KERNEL(sort_within)(const void *rule, const void *data, int64_t n,
+                                uint16_t *restrict digits)
+{
+    const struct digit_map map = *(const struct digit_map *)rule;
+    const elem *keys = data;
+    const elem_bits low = (elem_bits)map.bounds.low, span = (elem_bits)(map.bounds.high - low);
+    for (int64_t i = 0; i < n; i++)
+        digits[i] = (elem_bits)(rank_of(keys[i], (elem_bits)map.flip) - low) <= span;
+}
+
 typedef elem_bits ranks __attribute__((vector_size(VECTOR_BYTES)));
 
 LKS_INLINE ranks load_ranks(const elem_bits *from)
@@ -130,6 +140,7 @@ const struct sort_kernels KERNEL(sort) = {
     .bounds = KERNEL(sort_bounds),
     .in_order = KERNEL(sort_in_order),
     .digits = KERNEL(sort_digits),
+    .within = KERNEL(sort_within),
     .leaf = KERNEL(sort_leaf),
     .tiny_rows = KERNEL(sort_tiny_rows),
     .tiny_length = LANES >= 16  ? MOST_TINY

@@ -47,7 +47,13 @@ lks_status lks_sorter_take(struct sorter *sorter, int64_t length, bool key_copie
         sorter->work_bytes = lks_max(sorter->work_bytes, work);
         sorter->room_bytes = sorter->work_bytes + lks_tables_bytes();
     }
-    sorter->parts = (int)lks_min(sorter->parts, sorter->allowed / sorter->room_bytes);
+    /* Crews on longer rows are few enough to have a second copy of their keys. */
+    const int64_t key_bytes = scatters && key_copies && length <= LEAF ? length * widths.key : 0;
+    sorter->parts = (int)lks_min(sorter->parts, sorter->allowed / (sorter->room_bytes + key_bytes));
+    /* What the rooms leave of 15% and 3.5 MiB. */
+    const int64_t left = sorter->allowed - sorter->parts * sorter->room_bytes;
+    sorter->stand_in_keys =
+        (left + length * (widths.key + widths.value) / 40 + (512 << 10)) / widths.key;
 
     const int64_t copied = scatters ? length * (sorter->across ? sorter->parts : 1) : 0;
     LKS_TRY(lks_take_array(pool, copied * widths.key, &sorter->copies.keys));

@@ -36,6 +36,7 @@ struct sorter {
     char *key_copies;    /* another, if keys have no output to pass through; or NULL */
     char *rooms;         /* one for each part */
     int64_t room_bytes, work_bytes;
+    int64_t stand_in_keys; /* that lks_sort_row may take besides; a leaf or more */
 };
 
 struct sorter lks_sorter(struct cpu_engine *cpu, lks_type type, bool descending, int value_width);
@@ -61,8 +62,8 @@ void lks_sort_rows(const struct sorter *sorter, struct crew crew, struct pairs f
 void lks_sort_short_rows(const struct sorter *sorter, struct crew crew, struct pairs from,
                          struct pairs to, int64_t rows, int length, int kept);
 
-/* Sorts one row with all parts, and needs neither `to.keys` nor key_copies. It takes as much more
- * scratch as the keys turn out to call for, before it writes. */
+/* Sorts one row with all parts, and needs neither `to.keys` nor key_copies. Without the first, it
+ * reads `from.keys` to the end, and takes what scratch the keys call for before it writes. */
 lks_status lks_sort_row(const struct sorter *sorter, struct pairs from, struct pairs to, int64_t n);
 
 #endif

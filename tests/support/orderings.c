@@ -24,6 +24,12 @@ struct split_types with_anything(lks_type keys)
     return RANDOM_ENTRY(choices);
 }
 
+struct split_types without_keys_out(struct split_types types)
+{
+    types.keys_out = 0;
+    return types;
+}
+
 static uint64_t smallest_integer(lks_type type)
 {
     return is_signed_integer(type) ? sign_bit(type) : 0;
@@ -176,6 +182,32 @@ struct trial top_k_trial(lks_type type, struct shape shape, int64_t k, enum key_
     shape.extents[shape.rank - 1] = k;
     trial.operands[OUT] = new_rows(type, shape);
     trial.operands[INDICES] = new_rows(random_index_type(), shape);
+    return trial;
+}
+
+void make_agree(lks_array row, unsigned bytes)
+{
+    uint64_t mask = is_float(row.type) && random_below(2) ? sign_bit(row.type) : 0;
+    for (int byte = 0; byte < 8; byte++)
+        mask |= (uint64_t)(bytes >> byte & 1) * 0xff << 8 * byte;
+    const uint64_t common = random_bits() & mask;
+    /* With the top bit of its exponent clear, a float is no NaN. */
+    const uint64_t allowed = is_float(row.type) ? ~(sign_bit(row.type) >> 1) : UINT64_MAX;
+    for (int64_t i = 0, n = size_of(&row); i < n; i++)
+        set_bits(&row, i, (common | (random_bits() & ~mask)) & allowed);
+}
+
+struct trial nested_trial(struct split_types types, struct shape shape)
+{
+    const struct trial trial = sort_trial(types, shape, NO_PATTERN);
+    const int bits = 8 * width_of(types.keys);
+    const uint64_t centre = random_bits() >> (66 - bits);
+    for (int64_t i = 0, n = size_of(&trial.operands[KEYS]); i < n; i++) {
+        int shared = 0;
+        while (shared < bits - 8 && random_below(8))
+            shared += 8;
+        set_bits(&trial.operands[KEYS], i, centre ^ random_bits() >> (64 - bits + shared));
+    }
     return trial;
 }
 

@@ -16,6 +16,7 @@ extern const lks_type every_width[4];
 struct split_types with_values(lks_type keys, lks_type values);
 struct split_types with_positions(lks_type keys);
 struct split_types with_anything(lks_type keys);
+struct split_types without_keys_out(struct split_types types);
 
 enum key_pattern {
     ANY_BITS,
@@ -49,6 +50,10 @@ void fill_keys(lks_array view, enum key_pattern pattern);
 /* Writes a key that does not fall as `level` rises from 0 to 1, which it stays below. */
 void set_level(const lks_array *view, int64_t i, double level);
 
+/* Makes a row's keys agree on the bytes whose bits are set in `bytes`. Floats then agree on their
+ * sign too, half of the times, since it changes the order of all other bits. */
+void make_agree(lks_array row, unsigned bytes);
+
 static inline struct shape rows_of(int64_t rows, int64_t length)
 {
     return rows == 1 ? (struct shape){1, {length}} : (struct shape){2, {rows, length}};
@@ -60,6 +65,10 @@ int64_t random_k(int64_t length);
 /* The direction is random, and so is the type of a top-k's indices. */
 struct trial sort_trial(struct split_types types, struct shape shape, enum key_pattern pattern);
 struct trial top_k_trial(lks_type type, struct shape shape, int64_t k, enum key_pattern pattern);
+
+/* Seven keys in eight share one more byte with the centre, and so on, so that a CPU's bucket is too
+ * large at every level. */
+struct trial nested_trial(struct split_types types, struct shape shape);
 
 struct trial in_order(struct trial trial, lks_order order);
 
