@@ -54,8 +54,8 @@ enum form {
     NORMAL,
 };
 
-/* What a split or a sort writes beside the keys. */
-enum payload { KEYS_ALONE, PAIRS, POSITIONS };
+/* What a split or a sort writes beside the keys, or in the last case instead of them. */
+enum payload { KEYS_ALONE, PAIRS, POSITIONS, POSITIONS_ALONE };
 
 /* In place of a mean length: segments of mean length 4, beside one that holds half the data. */
 enum { SKEWED = -1 };

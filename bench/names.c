@@ -36,8 +36,10 @@ static const char *const form_names[] = {
     [NORMAL] = "-normal",
 };
 
-static const char *const payload_names[] = {
-    [KEYS_ALONE] = "", [PAIRS] = "-pairs", [POSITIONS] = "-positions"};
+static const char *const payload_names[] = {[KEYS_ALONE] = "",
+                                            [PAIRS] = "-pairs",
+                                            [POSITIONS] = "-positions",
+                                            [POSITIONS_ALONE] = "-positions-alone"};
 
 __attribute__((format(printf, 2, 3))) static void append(struct row *row, const char *format, ...)
 {

@@ -72,13 +72,13 @@ static lks_array out_of(const struct row *row)
         return vector(row->weight_type >= LKS_F32 ? row->weight_type : LKS_I64, row->detail);
     case TOP_K: return vector(row->type, line_count(row) * row->detail);
     case MATMUL: return vector(row->type, row->n * row->n);
-    default: return vector(row->type, row->n);
+    default: return vector(row->type, row->payload == POSITIONS_ALONE ? 0 : row->n);
     }
 }
 
 static lks_array values_of(const struct row *row)
 {
-    const bool given = row->payload == PAIRS || (row->payload == POSITIONS && row->side == GPU);
+    const bool given = row->payload == PAIRS || (row->payload != KEYS_ALONE && row->side == GPU);
     return given ? vector(row->payload_type, row->n) : vector(LKS_I32, 0);
 }
 

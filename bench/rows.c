@@ -196,6 +196,9 @@ static void add_gpu_orderings(struct list list)
     add_flat(list, SORT, LKS_U16, POW2(28));
     add_flat(list, SORT, LKS_U64, POW2(27));
     add_flat(list, SORT, LKS_F64, POW2(27));
+    add_flat(carrying(list, POSITIONS_ALONE, LKS_I32), SORT, LKS_F32, POW2(28));
+    add_flat(carrying(list, POSITIONS_ALONE, LKS_I32), SORT, LKS_F64, POW2(20));
+    add_flat(carrying(list, POSITIONS_ALONE, LKS_I32), SORT, LKS_F64, POW2(27));
     add_flat(carrying(list, PAIRS, LKS_U64), SORT, LKS_U32, POW2(27));
     add_flat(carrying(list, PAIRS, LKS_U64), SORT, LKS_U64, POW2(27));
     static const int64_t batches[][2] = {{POW2(24), 4},    {POW2(20), 32}, {POW2(18), 100},

@@ -260,6 +260,14 @@ Test(cuda, a_histogram_of_any_size_can_be_captured)
             }
 }
 
+static void capture_and_replay_on_other_keys(struct trial *trial)
+{
+    cudaGraphExec_t executable = capture_and_check(trial);
+    fill_keys(trial->operands[KEYS], ANY_BITS);
+    solve(trial);
+    replay_twice(executable, trial);
+}
+
 /* The keys at the capture are all equal, so a replay needs the passes that they did not. */
 Test(cuda, a_captured_sort_or_top_k_suits_the_keys_of_each_replay)
 {
@@ -274,11 +282,21 @@ Test(cuda, a_captured_sort_or_top_k_suits_the_keys_of_each_replay)
                 round < 2 ? placed_anyhow(sort_trial(with_anything(type), *shape, ALL_EQUAL))
                           : top_k_trial(type, *shape, round % 2 ? 10 : length / 3, ALL_EQUAL);
             trial = solved_on_device(trial, context, DENSE);
-            cudaGraphExec_t executable = capture_and_check(&trial);
-            fill_keys(trial.operands[KEYS], ANY_BITS);
-            solve(&trial);
-            replay_twice(executable, &trial);
+            capture_and_replay_on_other_keys(&trial);
         }
+    }
+    lks_context_destroy(context);
+}
+
+Test(cuda, a_captured_sort_without_keys_out_suits_the_keys_of_each_replay)
+{
+    lks_context *context = context_on_own_stream("cuda", 0);
+    const struct split_types forms[] = {with_positions(LKS_F32), with_positions(LKS_I64),
+                                        with_values(LKS_F64, LKS_U8)};
+    FOR_EACH(types, forms) {
+        struct trial trial = sort_trial(without_keys_out(*types), rows_of(1, 600001), ALL_EQUAL);
+        trial = solved_on_device(placed(trial, VALUES_IN_PLACE), context, DENSE);
+        capture_and_replay_on_other_keys(&trial);
     }
     lks_context_destroy(context);
 }

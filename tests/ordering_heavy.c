@@ -132,17 +132,18 @@ static void assert_groups_repeat(const struct trial *pattern, int operand, const
 static void check_long_row(struct trial pattern, int64_t n, enum placement placement, int64_t ratio)
 {
     const int64_t copies = n / PATTERN + 1, length = copies * PATTERN;
-    solve(&pattern);
     struct trial trial = pattern;
+    if (!pattern.operands[KEYS_OUT].type) /* the pattern's sorted keys show the ties */
+        pattern.operands[KEYS_OUT] = new_vector(pattern.operands[KEYS].type, PATTERN);
+    solve(&pattern);
     for (int i = KEYS; i <= VALUES; i++) {
         const lks_array *in = &pattern.operands[i];
         trial.operands[i] = new_native(in->type, 1, length);
         if (in->type)
             fill_with_copies(&trial.operands[i], *in);
-        trial.operands[OUT + i] =
-            in->type && placement >> i & 1
-                ? trial.operands[i]
-                : new_native(pattern.operands[OUT + i].type, 1, length / ratio);
+        trial.operands[OUT + i] = in->type && placement >> i & 1
+                                      ? trial.operands[i]
+                                      : new_native(trial.operands[OUT + i].type, 1, length / ratio);
     }
     const lks_array *starts = &pattern.expected[OFFSETS];
     trial.operands[OFFSETS] = new_native(starts->type, 1, size_of(starts));
@@ -176,6 +177,17 @@ Test(ordering_heavy, a_row_passes_30_bits)
     check_long_row(sort_pattern(with_values(LKS_U16, 0), true), n, APART_FROM_INPUTS, 1);
     check_long_row(sort_pattern(with_values(LKS_U16, LKS_U8), false), n, BOTH_IN_PLACE, 1);
     check_long_row(split_pattern(with_values(LKS_U16, 0), 2, 13, true), n, KEYS_IN_PLACE, 1);
+}
+
+Test(ordering_heavy, a_row_without_keys_out_passes_30_bits)
+{
+    require_gpu_backend();
+    start_in_turn();
+    const struct split_types forms[] = {{LKS_I32, .values_out = LKS_I32},
+                                        {LKS_I64, .values_out = LKS_U32},
+                                        {LKS_U64, LKS_U8, .values_out = LKS_U8}};
+    FOR_EACH(types, forms)
+        check_long_row(sort_pattern(*types, false), past_32_bits / 4, VALUES_IN_PLACE, 1);
 }
 
 Test(ordering_heavy, a_row_passes_32_bits)

@@ -26,10 +26,11 @@ static int64_t allowance(const struct trial *trial)
     const lks_array *x = trial->operands;
     if (trial->primitive == TOP_K)
         return bytes_of(&x[IN]) / 8 + (4 << 20);
-    /* malloc also counts the address space that aligns three blocks to huge pages. */
+    /* malloc also counts the address space that aligns blocks to huge pages: keys, values, rooms,
+     * and what stands in for keys_out. */
     if (is_ordering(trial->primitive))
         return (bytes_of(&x[KEYS]) + bytes_of(&x[VALUES_OUT])) / 100 * 115 + (4 << 20) +
-               (uses_gpu() ? 0 : 3 * (2 << 20));
+               (uses_gpu() ? 0 : (x[KEYS_OUT].type ? 3 : 4) * (2 << 20));
     if (!is_rule(trial->primitive))
         return bytes_of(&x[IN]) / 100 + (4 << 20);
     const int64_t input = x[WEIGHTS].type ? bytes_of(&x[IN]) + bytes_of(&x[WEIGHTS]) : 0;
@@ -244,6 +245,36 @@ Test(scratch, of_a_sort_is_one_copy)
     expect_one_copy(with_values(LKS_F64, 0), 1, BELL_CURVE, APART_FROM_INPUTS);
     expect_one_copy(with_values(LKS_I32, LKS_I64), 1, ONE_COMMON_PREFIX, BOTH_IN_PLACE);
     expect_one_copy(with_positions(LKS_U8), 1, ANY_BITS, KEYS_IN_PLACE);
+}
+
+Test(scratch, of_a_sort_without_keys_out_is_one_copy)
+{
+    require_heap_figures();
+    const struct split_types forms[] = {{LKS_F32, .values_out = LKS_I32},
+                                        {LKS_U64, .values_out = LKS_U32},
+                                        with_values(LKS_U32, LKS_U8),
+                                        with_values(LKS_I64, LKS_U8),
+                                        with_values(LKS_F64, LKS_F64)};
+    FOR_EACH(types, forms) {
+        const struct shape shape = rows_of(1, pairs_to_order(*types));
+        expect_little_scratch(placed_anyhow(nested_trial(without_keys_out(*types), shape)));
+    }
+    for (int64_t rows = 2; rows <= 3; rows++)
+        expect_one_copy(without_keys_out(forms[3]), rows, ONE_COMMON_PREFIX, VALUES_IN_PLACE);
+}
+
+/* Methods change at sizes where the 4 MiB are a large part of the allowance. */
+Test(scratch, of_a_sort_of_any_size_is_one_copy)
+{
+    require_heap_figures();
+    for (int round = 0; round < 40; round++) {
+        const struct split_types types = with_values(random_type(), random_type());
+        const int64_t rows = round % 4 ? 1 : 2 + random_below(8);
+        const struct shape shape = rows_of(rows, (200000 + random_below(1 << 20)) / rows);
+        const struct trial trial =
+            sort_trial(round % 3 ? without_keys_out(types) : types, shape, ONE_COMMON_PREFIX);
+        expect_little_scratch(placed_anyhow(trial));
+    }
 }
 
 /* The rows are just too long for one block of a GPU, or so short that anything for each would show.

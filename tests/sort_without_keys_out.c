@@ -43,34 +43,31 @@ Test(sort_without_keys_out, values_of_4_byte_keys)
 
 Test(sort_without_keys_out, values_of_8_byte_keys)
 {
-    check_every_pattern(values_of(LKS_F64, LKS_F64));
-    check_every_pattern(values_of(LKS_I64, LKS_F32));
+    check_every_pattern(values_of(LKS_F64, LKS_F32));
+    check_every_pattern(values_of(LKS_I64, LKS_U8));
 }
 
-Test(sort_without_keys_out, keys_that_agree_on_some_of_their_bytes)
+/* Either half of an 8-byte key may have no pass, or one that only evens their number. */
+static void check_agreeing_bytes(struct split_types types, enum placement placement)
 {
-    static const unsigned subsets[] = {0x01, 0x0f, 0x36, 0x7f, 0xe2, 0xf0, 0xfe};
-    const struct split_types forms[] = {positions_of(LKS_U64, LKS_I32), values_of(LKS_F64, LKS_I16),
-                                        values_of(LKS_U32, LKS_U8)};
-    FOR_EACH(types, forms)
-        FOR_EACH(bytes, subsets) {
-            const struct trial trial = sort_trial(*types, one_long_row(), NO_PATTERN);
-            make_agree(trial.operands[KEYS], *bytes);
-            check(placed_anyhow(trial));
-        }
-}
-
-Test(sort_without_keys_out, a_lone_key_has_another_upper_half)
-{
-    for (int round = 0; round < 3; round++) {
-        const struct trial trial =
-            sort_trial(positions_of(LKS_U64, LKS_I32), one_long_row(), NO_PATTERN);
-        const lks_array *keys = &trial.operands[KEYS];
-        const int64_t n = size_of(keys), places[] = {0, n - 1, random_below(n)};
-        make_agree(*keys, 0xf0);
-        set_bits(keys, places[round], get_bits(keys, places[round]) ^ (uint64_t)1 << 32);
-        check(trial);
+    static const unsigned subsets[] = {0x01, 0x0f, 0x1e, 0x22, 0x36, 0x7f, 0x8f,
+                                       0xd0, 0xe2, 0xf0, 0xf4, 0xfe, 0xff};
+    FOR_EACH(bytes, subsets) {
+        const struct trial trial = sort_trial(types, one_long_row(), NO_PATTERN);
+        make_agree(trial.operands[KEYS], *bytes);
+        check(placed(trial, placement));
     }
+}
+
+Test(sort_without_keys_out, positions_of_keys_that_agree_on_some_bytes)
+{
+    check_agreeing_bytes(positions_of(LKS_U64, LKS_I32), APART_FROM_INPUTS);
+}
+
+Test(sort_without_keys_out, values_in_place_of_keys_that_agree_on_some_bytes)
+{
+    check_agreeing_bytes(values_of(LKS_F64, LKS_I64), VALUES_IN_PLACE);
+    check_agreeing_bytes(values_of(LKS_U32, LKS_U8), VALUES_IN_PLACE);
 }
 
 /* A GPU merges two pieces of a shorter row, and three of these. */

@@ -25,12 +25,16 @@ static bool sort_keys(const problem *p)
                                                end_bit(*p->row)));
 }
 
+// CUB always writes the keys. If the row has no output for them, they go to the end of the scratch.
 template <class Key, class Value>
 static bool sort_pairs(const problem *p)
 {
-    size_t bytes = p->scratch_bytes;
+    const bool keeps_keys = p->row->payload != POSITIONS_ALONE;
+    size_t bytes = p->scratch_bytes - (keeps_keys ? 0 : p->row->n * sizeof(Key));
+    Key *const out =
+        keeps_keys ? data<Key>(p, OUT) : static_cast<Key *>(p->scratch) + bytes / sizeof(Key);
     return done(cub::DeviceRadixSort::SortPairs(
-        p->scratch, bytes, data<const Key>(p, IN), data<Key>(p, OUT), data<const Value>(p, VALUES),
+        p->scratch, bytes, data<const Key>(p, IN), out, data<const Value>(p, VALUES),
         data<Value>(p, PAYLOAD), int(p->row->n), 0, end_bit(*p->row)));
 }
 
@@ -41,8 +45,9 @@ static bool sort(const problem *p)
         return r.type == LKS_U64 ? sort_pairs<uint64_t, uint64_t>(p)
                                  : sort_pairs<uint32_t, uint64_t>(p);
     if (r.payload != KEYS_ALONE)
-        return r.type == LKS_F32 ? sort_pairs<float, uint32_t>(p)
-                                 : sort_pairs<uint32_t, uint32_t>(p);
+        return r.type == LKS_F64   ? sort_pairs<double, uint32_t>(p)
+               : r.type == LKS_F32 ? sort_pairs<float, uint32_t>(p)
+                                   : sort_pairs<uint32_t, uint32_t>(p);
     switch (r.type) {
     case LKS_U8: return sort_keys<uint8_t>(p);
     case LKS_U16: return sort_keys<uint16_t>(p);

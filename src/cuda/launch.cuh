@@ -47,6 +47,11 @@ public:
                               "clear memory");
     }
 
+    lks_status copy(const void *from, void *to, int64_t bytes) const
+    {
+        return engine()->backend->transfer(engine(), from, to, bytes);
+    }
+
     // The blocks for a grid-stride loop: one for each `share` of n, but no more than run at once.
     int64_t resident_blocks(int64_t n, int64_t share, int per_multiprocessor) const
     {

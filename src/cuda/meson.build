@@ -88,8 +88,8 @@ cuda_units = [
   'axes', 'columns', 'copy', 'digest', 'edges', 'exact', 'exact_segments', 'exact_short_lines',
   'exact_strands', 'gather', 'histogram', 'histogram_floats', 'matmul', 'partition', 'probe',
   'radix', 'reduce', 'reduce_any_order', 'reduce_segments', 'reduce_strands', 'reduce_tree', 'scan',
-  'scan_segments', 'segments', 'select', 'short_lines', 'sort', 'sort_short_rows', 'split',
-  'strands', 'top_k', 'top_k_short_rows',
+  'scan_segments', 'segments', 'select', 'short_lines', 'sort', 'sort_in_pieces',
+  'sort_short_rows', 'split', 'strands', 'top_k', 'top_k_short_rows',
 ]
 foreach name : cuda_units
   library_sources += custom_target(name + '.cu.o',

@@ -8,31 +8,29 @@ namespace lks
 namespace
 {
 
-// With less scratch than this, rows are not cut into batches.
-constexpr int64_t kSmallScratch = 4 << 20;
-
-template <class T>
-T *advanced(T *array, int64_t bytes)
+// Of a key and its value in a tile.
+int item_bytes(int key_width, int value_width)
 {
-    return array ? const_cast<char *>(static_cast<const char *>(array)) + bytes : nullptr;
+    return key_width + (value_width + 3) / 4 * 4;
 }
 
-// Of a key and its value in a tile.
-int item_bytes(const sort_task &task)
+// Shedding saves time with keys of 4 bytes. With those of 8 it takes more passes.
+bool should_shed(const sort_task &task, int bits)
 {
-    return lks_width(task.key_type) + (task.value_width + 3) / 4 * 4;
+    return !task.keys_out && task.value_width >= kNarrowestShedding &&
+           (bits == 32 || (bits == 64 && lacks_room_for_keys(task)));
 }
 
 // The size of a tile: the largest that suits the GPU, less what would leave a row's last tile or
 // the last wave of tiles mostly empty.
-int choose_groups(const gpu &gpu, const sort_task &task)
+int choose_groups(const gpu &gpu, const sort_task &task, int key_width)
 {
     static_assert(tile_bytes(kBuckets, 1, 16) + STATIC_SHARED_BYTES <= DEFAULT_SHARED_BYTES);
     const int threads = sweep_threads(gpu.architecture, task.values_out);
     const int blocks = kMultiprocessorThreads / threads;
     const size_t room = gpu.shared_bytes / (gpu.architecture < 80 ? 1 : blocks);
-    int most = most_items(lks_width(task.key_type), task.value_width) * threads / kGroupSize;
-    while (most > 1 && tile_bytes(threads, most, item_bytes(task)) > room)
+    int most = most_items(key_width, task.value_width) * threads / kGroupSize;
+    while (most > 1 && tile_bytes(threads, most, item_bytes(key_width, task.value_width)) > room)
         most--;
     const int64_t groups = lks_max(lks_divide_up(task.length, kGroupSize), 1);
     const int64_t wave = blocks * gpu.multiprocessors;
@@ -45,10 +43,15 @@ int choose_groups(const gpu &gpu, const sort_task &task)
 
 } // namespace
 
-RadixSort::RadixSort(const sort_task &task, KeyOrder order, int first_bit, int bits)
+RadixSort::RadixSort(const gpu &gpu, const sort_task &task, KeyOrder order, int first_bit, int bits)
     : task(task), order(order), digit_count(lks_max(lks_divide_up(bits, kDigitBits), 1)),
       in_place((task.keys_out && task.keys_out == task.keys) ||
-               (task.values_out && task.values_out == task.values))
+               (task.values_out && task.values_out == task.values)),
+      sheds(should_shed(task, bits)),
+      key_width(sheds ? sizeof(ShedKeys::Key) : lks_width(task.key_type)),
+      groups(choose_groups(gpu, task, key_width)),
+      tiles(lks_max(lks_divide_up(task.length, groups * kGroupSize), 1)),
+      legs(lks_divide_up(tiles, kLegTiles))
 {
     // Digits of one size write longer runs than a large and a small one.
     for (int pass = 0; pass < digit_count; pass++) {
@@ -56,40 +59,57 @@ RadixSort::RadixSort(const sort_task &task, KeyOrder order, int first_bit, int b
         digits[pass] = Digit::of(first_bit + begin, end - begin);
     }
     passes = digit_count + (in_place && digit_count % 2); // the last one's digit is then empty
+
+    const int64_t fitting =
+        allowed_scratch(task) / (row_table_bytes() + task.length * spares().all());
+    batch = lks_divide_up(task.rows, lks_divide_up(task.rows, lks_max(fitting, 1)));
 }
 
-lks_status RadixSort::take_scratch(const Queue &queue)
+RadixSort::Spares RadixSort::spares() const
 {
-    const int key_width = lks_width(task.key_type);
-    groups = choose_groups(queue.gpu(), task);
-    tiles = lks_max(lks_divide_up(task.length, groups * kGroupSize), 1);
-    legs = lks_divide_up(tiles, kLegTiles);
+    if (passes == 1 || (!task.keys_out && !task.values_out))
+        return {};
+    if (sheds)
+        return {sizeof(uint16_t), task.value_width, sizeof(uint16_t), sizeof(uint8_t),
+                lks_width(task.key_type) - key_width};
+    return {key_width, task.value_width, task.keys_out || passes == 2 ? 0 : key_width, 0, 0};
+}
 
-    // Without keys_out, scratch stands in for it between passes.
-    const bool moves = passes > 1 && (task.keys_out || task.values_out);
-    const int key_copies = !moves ? 0 : task.keys_out || passes == 2 ? 1 : 2;
-    const int64_t key_bytes = task.length * key_width, value_bytes = task.length * task.value_width;
-    const int64_t table_bytes =
-        (passes * legs * sizeof(uint64_t) + tiles * sizeof(unsigned)) * kBuckets +
-        2 * sizeof(unsigned);
-    // Rows go in batches, whose scratch is at most an eighth more than all keys and values.
-    const int64_t allowed = lks_max(task.rows * (key_bytes + value_bytes) / 8 * 9, kSmallScratch);
-    const int64_t fitting = allowed / (table_bytes + key_copies * key_bytes + moves * value_bytes);
-    batch = lks_divide_up(task.rows, lks_divide_up(task.rows, lks_max(fitting, 1)));
+int64_t RadixSort::row_table_bytes() const
+{
+    return (passes * legs * sizeof(uint64_t) + tiles * sizeof(unsigned)) * kBuckets +
+           2 * sizeof(unsigned);
+}
 
-    LKS_TRY(queue.take(batch * table_bytes, &tables));
-    for (int copy = 0; copy < key_copies; copy++)
-        LKS_TRY(queue.take(batch * key_bytes, &spare_keys[copy]));
-    return moves && task.values_out ? queue.take(batch * value_bytes, &spare_values) : LKS_OK;
+lks_status RadixSort::take_scratch(const Queue &queue, RadixScratch *scratch) const
+{
+    // One block, since each costs a small sort a few percent.
+    const Spares each = spares();
+    const auto aligned = [](int64_t count) { return lks_divide_up(count, 256) * 256; };
+    const int64_t keys = aligned(batch * task.length), tables = aligned(table_bytes());
+    LKS_TRY(queue.take(tables + keys * each.all(), &scratch->tables));
+    char *next = scratch->tables + tables;
+    const auto carve = [&](int width) {
+        char *const array = width > 0 ? next : nullptr;
+        next += keys * width;
+        return array;
+    };
+    scratch->spare_keys = carve(each.keys);
+    scratch->spare_values = carve(each.values);
+    scratch->more_keys = carve(each.more_keys);
+    scratch->second_digits = carve(each.second_digits);
+    scratch->uppers = carve(each.uppers);
+    return LKS_OK;
 }
 
 template <class Key, class Value>
-lks_status RadixSort::run_batch(const Queue &queue, int64_t first_row, int64_t rows) const
+lks_status RadixSort::run_batch(const Queue &queue, const RadixScratch &scratch, int64_t first_row,
+                                int64_t rows) const
 {
     const int64_t first = first_row * task.length, row_starts = legs * kBuckets;
     void *const keys_out = advanced(task.keys_out, first * sizeof(Key));
     void *const values_out = advanced(task.values_out, first * task.value_width);
-    uint64_t *const starts = reinterpret_cast<uint64_t *>(tables);
+    uint64_t *const starts = reinterpret_cast<uint64_t *>(scratch.tables);
     unsigned *const statuses = reinterpret_cast<unsigned *>(starts + passes * rows * row_starts);
     unsigned *const ticket = statuses + rows * tiles * kBuckets, *const plans = ticket + 1;
     Pass job = {};
@@ -99,13 +119,16 @@ lks_status RadixSort::run_batch(const Queue &queue, int64_t first_row, int64_t r
     job.tiles = tiles;
     job.groups = groups;
     job.value_width = task.value_width;
-    job.keys = {advanced(task.keys, first * sizeof(Key)), keys_out ? keys_out : spare_keys[1],
-                spare_keys[0], keys_out};
-    job.values = {advanced(task.values, first * task.value_width), values_out, spare_values,
+    job.keys = {advanced(task.keys, first * sizeof(Key)), keys_out ? keys_out : scratch.more_keys,
+                scratch.spare_keys, keys_out};
+    job.values = {advanced(task.values, first * task.value_width), values_out, scratch.spare_values,
                   values_out};
     job.ticket = ticket;
     job.plans = plans;
     job.statuses = statuses;
+    job.float_keys = std::is_floating_point_v<Key>;
+    job.second_digits = reinterpret_cast<uint8_t *>(scratch.second_digits);
+    job.uppers = reinterpret_cast<const uint32_t *>(scratch.uppers);
 
     const int64_t pass_starts = rows * row_starts;
     DigitCounts counts = {order, {}, digit_count, task.length, starts, pass_starts, row_starts};
@@ -113,27 +136,41 @@ lks_status RadixSort::run_batch(const Queue &queue, int64_t first_row, int64_t r
     const Placement placement = {in_place,
                                  (!task.keys_out || task.keys_out == task.keys) &&
                                      (!task.values_out || task.values_out == task.values)};
-    LKS_TRY(queue.zero(tables, reinterpret_cast<char *>(plans) - tables));
+    LKS_TRY(queue.zero(scratch.tables, reinterpret_cast<char *>(plans) - scratch.tables));
     LKS_TRY(count_digits<Key>(queue, job.keys.in, rows, counts));
     LKS_TRY(queue.launch(plan_passes, {rows, kBuckets}, counts, passes, placement, plans));
     if (task.length == 0 || (!keys_out && !values_out))
         return LKS_OK;
 
     const int threads = sweep_threads(queue.gpu().architecture, task.values_out);
-    const Grid grid = {rows * tiles, threads, tile_bytes(threads, groups, item_bytes(task))};
-    for (job.pass = 0; job.pass < passes; job.pass++) {
-        job.digit = digits[job.pass];
-        job.starts = starts + job.pass * pass_starts;
-        LKS_TRY(queue.launch(sweep<Key, Value>, grid, job));
+    const Grid grid = {rows * tiles, threads,
+                       tile_bytes(threads, groups, item_bytes(key_width, task.value_width))};
+    const auto launch_passes = [&](auto kernel, Pass job, int count) {
+        for (job.pass = 0; job.pass < count; job.pass++) {
+            job.digit = digits[job.pass];
+            job.digit.first_bit %= 8 * key_width;
+            job.starts = starts + job.pass * pass_starts;
+            LKS_TRY(queue.launch(kernel, grid, job));
+        }
+        return LKS_OK;
+    };
+    if (scratch.uppers) {
+        Pass ahead = job;
+        ahead.moves_uppers = true;
+        ahead.values = {nullptr, scratch.uppers, scratch.spare_values, scratch.uppers};
+        LKS_TRY(launch_passes(sweep<ShedKeys, uint32_t>, ahead, ShedKeys::kWordPasses));
     }
-    return LKS_OK;
+    if constexpr (!std::is_same_v<Value, NoValue>)
+        if (sheds)
+            return launch_passes(sweep<ShedKeys, Value>, job, passes);
+    return launch_passes(sweep<WholeKeys<Key>, Value>, job, passes);
 }
 
-lks_status RadixSort::run(const Queue &queue) const
+lks_status RadixSort::run(const Queue &queue, const RadixScratch &scratch) const
 {
     const auto run_batches = [&](auto key, auto value) {
         for (int64_t row = 0; row < task.rows; row += batch)
-            LKS_TRY((run_batch<decltype(key), decltype(value)>(queue, row,
+            LKS_TRY((run_batch<decltype(key), decltype(value)>(queue, scratch, row,
                                                                lks_min(batch, task.rows - row))));
         return LKS_OK;
     };

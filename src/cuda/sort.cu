@@ -18,8 +18,10 @@ lks_status lks_cuda_sort(engine *engine, const sort_task *task)
     const Queue queue(engine);
     if (is_short_row(queue.gpu(), task->key_type, task->length) && !repays_passes(*task))
         return sort_short_rows(queue, *task, task->length);
-    RadixSort sort(*task, KeyOrder::of(task->key_type, task->descending), 0,
-                   8 * lks_width(task->key_type));
-    LKS_TRY(sort.take_scratch(queue));
-    return sort.run(queue);
+    if (lacks_room_for_keys(*task) && task->value_width < kNarrowestShedding)
+        return sort_in_pieces(queue, *task);
+    const RadixSort sort(queue.gpu(), *task);
+    RadixScratch scratch;
+    LKS_TRY(sort.take_scratch(queue, &scratch));
+    return sort.run(queue, scratch);
 }

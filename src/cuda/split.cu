@@ -40,19 +40,22 @@ lks_status lks_cuda_split(engine *engine, const split_task *task)
 {
     const Queue queue(engine);
     const lks_type word = lks_type(LKS_U8 + 2 * lks_trailing_zeros(task->key_width));
-    RadixSort sort({word, false, task->value_width, 1, task->n, task->keys, task->values,
-                    task->keys_out, task->values_out},
-                   KeyOrder(), task->first_bit, task->bits);
+    const RadixSort sort(queue.gpu(),
+                         {word, false, task->value_width, 1, task->n, task->keys, task->values,
+                          task->keys_out, task->values_out},
+                         KeyOrder(), task->first_bit, task->bits);
     const bool one_digit = task->bits <= kDigitBits;
     const uint64_t *starts = nullptr;
+    RadixScratch scratch;
     if (task->offsets && !one_digit)
         LKS_TRY(find_starts(queue, *task, &starts));
     if (one_digit || task->keys_out || task->values_out) {
-        LKS_TRY(sort.take_scratch(queue));
-        LKS_TRY(sort.run(queue));
+        LKS_TRY(sort.take_scratch(queue, &scratch));
+        LKS_TRY(sort.run(queue, scratch));
     }
     if (!task->offsets)
         return LKS_OK;
     return queue.launch(write_offsets, {(1 << task->bits) / kThreads + 1, kThreads}, *task,
-                        one_digit ? sort.starts() : starts, one_digit);
+                        one_digit ? reinterpret_cast<const uint64_t *>(scratch.tables) : starts,
+                        one_digit);
 }

@@ -6,6 +6,7 @@
 
 #include "cuda/bucket_status.cuh"
 #include "cuda/look_back.cuh"
+#include "cuda/sweep_keys.cuh"
 #include "cuda/sweep_tile.cuh"
 
 namespace lks
@@ -21,40 +22,11 @@ constexpr int kArchitecture = 0;
 struct NoValue {
 };
 
-// Where an array lies before the first pass, between passes, and after the last. The passes
-// alternate between `even` and `odd`, by how many are still to come.
-struct Route {
-    const void *in;
-    void *even, *odd, *out;
-
-    __device__ const void *source(int done, int left) const
-    {
-        return done == 0 ? in : left % 2 ? even : odd;
-    }
-    __device__ void *target(int left) const { return left == 0 ? out : left % 2 ? odd : even; }
-};
-
-struct Pass {
-    KeyOrder order;
-    Digit digit;
-    int pass;
-    int64_t length, size; // of a row, and of all
-    unsigned tiles;       // of a row
-    int groups;           // of a tile
-    int value_width;
-    Route keys, values; // keys.out may be null; without values.in, positions are moved
-
-    unsigned *ticket;
-    const unsigned *plans; // for each row, a bit for each pass that it takes
-    uint64_t *starts;      // [row][leg][bucket]: where the leg's keys go, plus 1; 0 until known
-    unsigned *statuses;    // [row][tile][bucket]
-};
-
-// Calls f with a word of the values' own width.
-template <class Value, class F>
+// Calls f with a word of the values' own width, which may be known to be the WHOLE of Value.
+template <class Value, bool WHOLE, class F>
 __device__ void with_value_word(int width, F f)
 {
-    if constexpr (sizeof(Value) == 8)
+    if constexpr (WHOLE || sizeof(Value) == 8)
         f(Value());
     else
         with_narrower<Value>(width, f);
@@ -80,9 +52,10 @@ __device__ inline int64_t find_start(const Pass &job, int64_t row, unsigned inde
     return start - 1 + before;
 }
 
-// With values, keys_out may be null.
-template <int ROWS, class Tile, class Word, class Value, class Stored>
-__device__ void write_runs(const Tile &tile, const Word *keys, Word *keys_out, const Value *values,
+// put_key(exists, key, start, i) writes at start + i. It tests `exists` together with its own
+// conditions, since nested tests would become branches.
+template <int ROWS, class Tile, class Word, class Put, class Value, class Stored>
+__device__ void write_runs(const Tile &tile, const Word *keys, Put put_key, const Value *values,
                            Stored *values_out)
 {
     constexpr bool kHasValues = !std::is_same_v<Value, NoValue>;
@@ -100,8 +73,7 @@ __device__ void write_runs(const Tile &tile, const Word *keys, Word *keys_out, c
         }
 #pragma unroll
         for (int i = 0; i < ROWS; i++) {
-            if (exists(i) && (!kHasValues || keys_out))
-                (keys_out + to)[i * kLanes] = some_keys[i];
+            put_key(exists(i), some_keys[i], to, i * kLanes);
             if constexpr (kHasValues)
                 if (exists(i))
                     (values_out + to)[i * kLanes] = some_values[i];
@@ -112,11 +84,12 @@ __device__ void write_runs(const Tile &tile, const Word *keys, Word *keys_out, c
 template <class Value>
 constexpr int kSweepThreads = sweep_threads(kArchitecture, !std::is_same_v<Value, NoValue>);
 
-template <class Key, class Value>
+template <class Keys, class Value>
 __global__ __launch_bounds__(kSweepThreads<Value>,
                              kMultiprocessorThreads /
                                  kSweepThreads<Value>) void sweep(const __grid_constant__ Pass job)
 {
+    using Key = typename Keys::Key;
     constexpr bool kHasValues = !std::is_same_v<Value, NoValue>;
     constexpr int kValueWidth = kHasValues ? sizeof(Value) : 0, kThreads = kSweepThreads<Value>;
     constexpr int N = most_items(sizeof(Key), kValueWidth);
@@ -127,7 +100,9 @@ __global__ __launch_bounds__(kSweepThreads<Value>,
     auto *const tile_keys = reinterpret_cast<Bits<Key> *>(shared + sizeof tile);
     auto *const tile_values =
         reinterpret_cast<Value *>(shared + tile_bytes(kThreads, job.groups, sizeof(Key)));
-    const auto reader = [&] { return DigitReader<Key>(job.order, job.digit); };
+    const auto reader = [&] {
+        return DigitReader<Key>(Keys::kSheds ? KeyOrder() : job.order, job.digit);
+    };
 
     unsigned plan = job.plans[0];
 #pragma unroll
@@ -141,9 +116,11 @@ __global__ __launch_bounds__(kSweepThreads<Value>,
         index = ticket % job.tiles;
         plan = job.plans[row];
     }
+    plan = Keys::passes_of(job, plan);
     if (!(plan >> job.pass & 1))
         return;
-    const int done = __popc(plan & ((1 << job.pass) - 1)), left = __popc(plan >> job.pass) - 1;
+    const Progress progress(plan, job.pass);
+    const Keys carrier(job, plan);
 
     // Keys past the end get the last digit, and so the last places, which are not written out.
     const int size = job.groups * kGroupSize;
@@ -163,21 +140,23 @@ __global__ __launch_bounds__(kSweepThreads<Value>,
     };
     Rank<Key> keys[N];
     Value values[N];
-    load(keys, static_cast<const Bits<Key> *>(job.keys.source(done, left)), job.order.last<Key>());
+    carrier.load(load, keys, values);
     if constexpr (kHasValues) {
-        if (const void *array = job.values.source(done, left))
-            with_value_word<Value>(job.value_width, [&](auto word) {
+        if (const void *array = job.values.source(progress))
+            with_value_word<Value, Keys::kSheds>(job.value_width, [&](auto word) {
                 load(values, static_cast<const decltype(word) *>(array), 0);
             });
-        else
+        else if (!Keys::kSheds || !job.moves_uppers)
             for_each_item<N, kThreads>(N, [&](int i) { values[i] = position + own + i * kLanes; });
     }
+    carrier.finish_load(keys);
     for_each_item<N, kThreads>(groups, [&, digit_of = reader()](int i) {
         atomicAdd(&tile.warps[warp_id()].counters[digit_of(keys[i])], 1);
     });
     __syncthreads();
 
-    const BucketStatus status(job.statuses + int64_t(ticket) * kBuckets + threadIdx.x, done);
+    const BucketStatus status(job.statuses + int64_t(ticket) * kBuckets + threadIdx.x,
+                              carrier.passes_before());
     Run run = {};
     if (tile.has_bucket()) {
         run.count = tile.total();
@@ -207,14 +186,14 @@ __global__ __launch_bounds__(kSweepThreads<Value>,
         tile.template set_run<kRows>(run);
     __syncthreads();
 
-    auto *const keys_out = static_cast<Bits<Key> *>(job.keys.target(left));
+    const auto put_key = carrier.template writer<kHasValues>();
     if constexpr (kHasValues)
-        with_value_word<Value>(job.value_width, [&](auto word) {
-            write_runs<kRows>(tile, tile_keys, keys_out, tile_values,
-                              static_cast<decltype(word) *>(job.values.target(left)));
+        with_value_word<Value, Keys::kSheds>(job.value_width, [&](auto word) {
+            write_runs<kRows>(tile, tile_keys, put_key, tile_values,
+                              static_cast<decltype(word) *>(job.values.target(progress)));
         });
     else
-        write_runs<kRows>(tile, tile_keys, keys_out, tile_values, tile_values);
+        write_runs<kRows>(tile, tile_keys, put_key, tile_values, tile_values);
 }
 
 } // namespace lks

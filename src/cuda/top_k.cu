@@ -151,5 +151,7 @@ lks_status lks_cuda_top_k(engine *engine, const top_k_task *task)
     sort.length = task->k;
     sort.keys = keys;
     sort.values = positions;
+    if (!task->out && lks_width(task->type) == 8) // which saves passes
+        sort.keys_out = keys;
     return lks_cuda_sort(engine, &sort);
 }
