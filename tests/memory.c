@@ -176,7 +176,8 @@ Test(memory, may_run_out_in_a_long_sort_without_keys_out)
     lks_context *context = new_watched_context();
     const struct split_types forms[] = {with_values(LKS_I64, LKS_U8), with_positions(LKS_F64)};
     FOR_EACH(types, forms) {
-        const struct trial trial = nested_trial(without_keys_out(*types), rows_of(1, 600001));
+        const struct trial trial =
+            sort_trial(without_keys_out(*types), rows_of(1, 600001), NESTED_CLUSTERS);
         cr_expect_gt(check_with_failing_takes(context, placed(trial, VALUES_IN_PLACE)), 0);
     }
     lks_context_destroy(context);

@@ -257,7 +257,8 @@ Test(scratch, of_a_sort_without_keys_out_is_one_copy)
                                         with_values(LKS_F64, LKS_F64)};
     FOR_EACH(types, forms) {
         const struct shape shape = rows_of(1, pairs_to_order(*types));
-        expect_little_scratch(placed_anyhow(nested_trial(without_keys_out(*types), shape)));
+        expect_little_scratch(
+            placed_anyhow(sort_trial(without_keys_out(*types), shape, NESTED_CLUSTERS)));
     }
     for (int64_t rows = 2; rows <= 3; rows++)
         expect_one_copy(without_keys_out(forms[3]), rows, ONE_COMMON_PREFIX, VALUES_IN_PLACE);

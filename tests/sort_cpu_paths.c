@@ -10,8 +10,8 @@ Test(sort_cpu_paths, nested_clusters_in_every_placement)
     {
         const lks_type type = placement % 2 ? LKS_U64 : LKS_F64;
         const struct shape shape = rows_of(1, ragged_size(18));
-        check_on_all_threads(
-            placed(nested_trial(with_values(type, random_type()), shape), placement));
+        check_on_all_threads(placed(
+            sort_trial(with_values(type, random_type()), shape, NESTED_CLUSTERS), placement));
     }
 }
 

@@ -87,9 +87,9 @@ Test(sort_without_keys_out, nested_clusters)
 {
     for (int64_t rows = 1; rows <= 4; rows++) {
         const struct shape shape = rows_of(rows, ragged_size(rows > 1 ? 16 : 19));
-        check_on_all_threads(nested_trial(positions_of(LKS_I64, LKS_I32), shape));
-        check_on_all_threads(
-            placed(nested_trial(values_of(LKS_F32, LKS_U8), shape), VALUES_IN_PLACE));
+        check_on_all_threads(sort_trial(positions_of(LKS_I64, LKS_I32), shape, NESTED_CLUSTERS));
+        check_on_all_threads(placed(sort_trial(values_of(LKS_F32, LKS_U8), shape, NESTED_CLUSTERS),
+                                    VALUES_IN_PLACE));
     }
 }
 
@@ -107,10 +107,11 @@ Test(sort_without_keys_out, many_clusters)
 Test(sort_without_keys_out, clusters_of_a_million_keys)
 {
     const struct shape shape = rows_of(1, ragged_size(20));
-    check_on_all_threads(placed(nested_trial(values_of(LKS_F64, LKS_U8), shape), VALUES_IN_PLACE));
-    check_on_all_threads(nested_trial(positions_of(LKS_I32, LKS_I32), shape));
+    check_on_all_threads(
+        placed(sort_trial(values_of(LKS_F64, LKS_U8), shape, NESTED_CLUSTERS), VALUES_IN_PLACE));
+    check_on_all_threads(sort_trial(positions_of(LKS_I32, LKS_I32), shape, NESTED_CLUSTERS));
 
-    struct trial over_keys = nested_trial(positions_of(LKS_I64, LKS_I64), shape);
+    struct trial over_keys = sort_trial(positions_of(LKS_I64, LKS_I64), shape, NESTED_CLUSTERS);
     over_keys.operands[VALUES_OUT] = over_keys.operands[KEYS];
     check(over_keys);
 }

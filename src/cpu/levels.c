@@ -174,7 +174,7 @@ static void scatter_piece(struct level *level)
     const struct sorter *sorter = level->sorter;
     const struct piece *piece = &level->piece;
     const struct digit_map map = map_for(sorter, level->crew, piece);
-    const bool keys_stay = piece->next.keys == piece->from.keys;
+    const bool keys_stay = piece->stand_in && piece->next.keys == piece->from.keys;
     struct scatter scatter = {
         .team = &sorter->cpu->team,
         .kernels = sorter->cpu->kernels,

@@ -7,6 +7,7 @@
  * LOCKSTEP_TEST_COMMAND           the path of the lockstep command
  * LOCKSTEP_TEST_FAULTY_COMMAND    the path of lockstep-faulty, which tests/meson.build makes
  * LOCKSTEP_TEST_LIBRARY           the path of the shared library
+ * LOCKSTEP_TEST_EXAMPLES          the folder of the built examples
  * LOCKSTEP_TEST_DATA              the folder of real data */
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H

@@ -79,6 +79,15 @@ static uint64_t close_to_zero(lks_type type)
     return is_float(type) ? magnitude | sign_bit(type) : -magnitude;
 }
 
+/* Seven keys in eight share one more byte with the centre, and so on. That is no NaN. */
+static uint64_t nested_round(uint64_t centre, int key_bits)
+{
+    int shared = 0;
+    while (shared < key_bits - 8 && random_below(8))
+        shared += 8;
+    return (centre >> 2 ^ random_bits() >> shared) >> (64 - key_bits);
+}
+
 /* What the keys of one row have in common. */
 struct motif {
     enum key_pattern pattern;
@@ -102,6 +111,7 @@ static uint64_t random_key(const struct motif *motif, lks_type type)
     case ALL_LARGEST: return random_end(type, true);
     case ALL_SMALLEST: return random_end(type, false);
     case MOSTLY_AT_ENDS: return rare ? random_bits() : random_end(type, bits & 1);
+    case NESTED_CLUSTERS: return nested_round(common, key_bits);
     default: return bits;
     }
 }
@@ -195,20 +205,6 @@ void make_agree(lks_array row, unsigned bytes)
     const uint64_t allowed = is_float(row.type) ? ~(sign_bit(row.type) >> 1) : UINT64_MAX;
     for (int64_t i = 0, n = size_of(&row); i < n; i++)
         set_bits(&row, i, (common | (random_bits() & ~mask)) & allowed);
-}
-
-struct trial nested_trial(struct split_types types, struct shape shape)
-{
-    const struct trial trial = sort_trial(types, shape, NO_PATTERN);
-    const int bits = 8 * width_of(types.keys);
-    const uint64_t centre = random_bits() >> (66 - bits);
-    for (int64_t i = 0, n = size_of(&trial.operands[KEYS]); i < n; i++) {
-        int shared = 0;
-        while (shared < bits - 8 && random_below(8))
-            shared += 8;
-        set_bits(&trial.operands[KEYS], i, centre ^ random_bits() >> (64 - bits + shared));
-    }
-    return trial;
 }
 
 struct trial in_order(struct trial trial, lks_order order)

@@ -31,11 +31,12 @@ enum key_pattern {
     FALLING_KEYS,
     NEARLY_RISING,
     SAWTOOTH,
-    LIMITS,         /* of the type, and their neighbours; every special float */
-    SOME_LIMITS,    /* among a bell curve */
-    ALL_LARGEST,    /* as floats, NaNs of any sign and payload */
-    ALL_SMALLEST,   /* as floats, zeros of either sign */
-    MOSTLY_AT_ENDS, /* the last two, with a few others */
+    LIMITS,          /* of the type, and their neighbours; every special float */
+    SOME_LIMITS,     /* among a bell curve */
+    ALL_LARGEST,     /* as floats, NaNs of any sign and payload */
+    ALL_SMALLEST,    /* as floats, zeros of either sign */
+    MOSTLY_AT_ENDS,  /* the last two, with a few others */
+    NESTED_CLUSTERS, /* so that a CPU's bucket is too large at every level */
     KEY_PATTERNS,
     ANY_PATTERN, /* one for each row; half of them are ANY_BITS */
     NO_PATTERN,  /* the test fills the keys */
@@ -65,10 +66,6 @@ int64_t random_k(int64_t length);
 /* The direction is random, and so is the type of a top-k's indices. */
 struct trial sort_trial(struct split_types types, struct shape shape, enum key_pattern pattern);
 struct trial top_k_trial(lks_type type, struct shape shape, int64_t k, enum key_pattern pattern);
-
-/* Seven keys in eight share one more byte with the centre, and so on, so that a CPU's bucket is too
- * large at every level. */
-struct trial nested_trial(struct split_types types, struct shape shape);
 
 struct trial in_order(struct trial trial, lks_order order);
 
