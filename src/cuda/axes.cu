@@ -113,8 +113,8 @@ lks_status lks_cuda_reduce_axes(engine *engine, const axes_task *task)
     const Queue queue(engine);
     if (lks_is_exact(task->op))
         return sum_lines_exactly(queue, *task);
-    if (suits_strands(queue, *task))
-        return reduce_strands(queue, *task);
+    if (const std::optional<lks_status> status = try_reduce_strands(queue, *task))
+        return *status;
     if (are_short(*task, kShortColumn, kShortRow<false>))
         return reduce_short_lines(queue, short_lines_of(*task, false));
     return are_columns(*task) ? reduce_columns(queue, columns_of(*task, false))

@@ -94,35 +94,29 @@ lks_status launch(const Queue &queue, const Strands &strands, Results results)
     return LKS_OK;
 }
 
-Strands strands_of(const Queue &queue, const axes_task &task)
-{
-    const int blocks = blocks_per_multiprocessor(lks_width(task.in.across.type));
-    return Strands(task.in, {1, int64_t(queue.gpu().multiprocessors) * blocks * kThreads, true});
-}
-
 } // namespace
 
 // Narrow elements would leave too few bytes in flight. To span warps takes two more launches, and
 // an atomic that products and wide positions lack.
-bool lks::suits_strands(const Queue &queue, const axes_task &task)
+std::optional<lks_status> lks::try_reduce_strands(const Queue &queue, const axes_task &task)
 {
     const Plan plan = plan_of(task, task.length);
-    if (plan.on_floats || plan.op == LKS_PROD || lks_width(task.in.across.type) < 4 ||
-        !Strands::are_long(task.in) || Layout(task.in.along).is_transposed())
-        return false;
-    return !strands_of(queue, task).seating.spans_blocks ||
-           (task.count * task.length >= 1 << 20 && !(plan.op == LKS_ARGMAX && plan.wide));
-}
+    const int width = lks_width(task.in.across.type);
+    if (plan.on_floats || plan.op == LKS_PROD || width < 4 || !Strands::are_long(task.in) ||
+        Layout(task.in.along).is_transposed())
+        return std::nullopt;
+    const int64_t blocks = queue.gpu().multiprocessors * blocks_per_multiprocessor(width);
+    const Strands strands(task.in, {1, blocks * kThreads, true});
+    if (strands.seating.spans_blocks &&
+        (task.count * task.length < 1 << 20 || (plan.op == LKS_ARGMAX && plan.wide)))
+        return std::nullopt;
 
-lks_status lks::reduce_strands(const Queue &queue, const axes_task &task)
-{
-    const Plan plan = plan_of(task, task.length);
     const Results results = {coding_of(task.op, lks_type(task.in.across.type), plan),
                              Target::of(task.out.across), nullptr};
     return with_coded_fold(plan, results.coding, [&](auto op) -> lks_status {
         using Op = decltype(op);
         if constexpr (sizeof(typename Op::Raw) >= 4 && Op::kOp != LKS_PROD)
-            return launch<Op>(queue, strands_of(queue, task), results);
+            return launch<Op>(queue, strands, results);
         __builtin_unreachable();
     });
 }

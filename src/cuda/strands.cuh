@@ -9,6 +9,8 @@
 #include "cuda/layout.cuh"
 #include "cuda/tree.cuh"
 
+#include <optional>
+
 namespace lks
 {
 
@@ -136,8 +138,8 @@ private:
     int64_t length, longer;    // strands of the first `longer` phases have one more element
 };
 
-bool suits_strands(const Queue &queue, const axes_task &task); // for a reduction that is not exact
-lks_status reduce_strands(const Queue &queue, const axes_task &task);
+// For a reduction that is not exact. It has no status, and does nothing, if strands suit it ill.
+std::optional<lks_status> try_reduce_strands(const Queue &queue, const axes_task &task);
 lks_status sum_strands_exactly(const Queue &queue, const axes_task &task);
 
 } // namespace lks
