@@ -52,6 +52,10 @@ enum form {
     FEW,    /* distinct keys */
     NARROW, /* keys below 2^16 */
     NORMAL,
+    TN, /* in a matmul, A is transposed and B is not */
+    NT,
+    TT,
+    SHARED, /* a batch with one B */
 };
 
 /* What a split or a sort writes beside the keys, or in the last case instead of them. */
@@ -69,9 +73,9 @@ struct row {
     enum payload payload;
     int32_t payload_type;
     int rank;
-    int64_t shape[3]; /* a matmul has only the side of its square matrices */
+    int64_t shape[3]; /* of a matmul: m, n and k */
     int64_t n;        /* the product of the shape */
-    int detail;       /* bins, the bits of a split, k, or the mean length of a segment */
+    int detail;       /* bins, the bits of a split, k, the mean length of a segment, or a batch */
     char name[64];
 };
 
@@ -140,7 +144,8 @@ extern const struct peer peer_cub, peer_cub_reproducible, peer_cublas, peer_atom
     peer_atomic_shared, peer_openmp, peer_openmp_reduction, peer_openmp_atomic, peer_read, peer_tbb,
     peer_thrust, peer_boost, peer_openblas, peer_flat_cpu, peer_flat_gpu, peer_uniform_cpu,
     peer_uniform_gpu, peer_cub_segmented_sort, peer_cub_segmented_radix, peer_vqsort,
-    peer_vqsort_serial, peer_vqsort_packed, peer_heap, peer_counting_sort;
+    peer_vqsort_serial, peer_vqsort_packed, peer_heap, peer_counting_sort, peer_blis,
+    peer_cublas_stacked;
 
 #ifdef __cplusplus
 }

@@ -145,8 +145,11 @@ static double time_calls(struct bench *bench, const struct peer *peer, int calls
  * batches, and the GPU's singly, with their launch. */
 static int sample(struct bench *bench, const struct peer *peer, double *samples)
 {
+    const struct row *row = bench->problem.row;
+    if (row->side == CPU && row->kind == MATMUL) /* OpenBLAS may have a pool of its own */
+        wait_for_idle_threads();
     const double warm_up = time_calls(bench, peer, 1);
-    const int calls = bench->problem.row->side == CPU && warm_up < 1e-3 ? 16 : 1;
+    const int calls = row->side == CPU && warm_up < 1e-3 ? 16 : 1;
     int count = 0;
     for (double spent = 0; count < MOST_SAMPLES_A_ROUND && (count < 2 || spent < round_seconds);
          count++) {

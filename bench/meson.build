@@ -11,7 +11,8 @@ bench_sources = files('check.c', 'histogram_inputs.c', 'inputs.c', 'key_inputs.c
   'measure.c', 'names.c', 'problem.c', 'report.c', 'rows.c', 'stopwatch.c', 'peers/flat.c',
   'peers/uniform.c')
 bench_deps = [lockstep_dep, math_dep, openmp_dep]
-bench_args = openmp_dep.found() ? [] : ['-Wno-unknown-pragmas']
+pragma_args = openmp_dep.found() ? [] : ['-Wno-unknown-pragmas']
+bench_args = pragma_args
 
 if openmp_dep.found()
   peers += ['openmp', 'read', 'heap', 'counting_sort']
@@ -42,6 +43,20 @@ if openblas_dep.found()
   bench_deps += openblas_dep
 endif
 
+# BLIS may have the names of CBLAS too, so it is linked after OpenBLAS.
+if prefix != '' and fs.exists(prefix / 'lib/libblis.so')
+  blis_dep = declare_dependency(
+    compile_args: ['-isystem', prefix / 'include'],
+    dependencies: cxx.find_library('blis', dirs: prefix / 'lib'),
+  )
+else
+  blis_dep = cxx.find_library('blis', has_headers: 'blis.h', required: false)
+endif
+if blis_dep.found() and openmp_dep.found()
+  peers += 'blis'
+  bench_deps += blis_dep
+endif
+
 if prefix != '' and fs.exists(prefix / 'lib/libhwy_contrib.so')
   highway_dep = declare_dependency(
     compile_args: ['-isystem', prefix / 'include'],
@@ -68,6 +83,10 @@ endif
 foreach name : peers
   bench_sources += 'peers' / name + '.cc'
 endforeach
+
+if 'cublas' in peers
+  peers += 'cublas_stacked'
+endif
 
 if 'vqsort' in peers
   peers += ['vqsort_serial', 'vqsort_packed']
@@ -99,7 +118,7 @@ endforeach
 
 executable('lockstep-bench', bench_sources,
   c_args: bench_args + ['-DPEERS=' + peer_list],
-  cpp_args: ['-O3', '-march=native', '-DNDEBUG'],
+  cpp_args: ['-O3', '-march=native', '-DNDEBUG'] + pragma_args,
   dependencies: bench_deps,
 )
 executable('lockstep-tiny-call', 'tiny_call.c', dependencies: lockstep_dep)

@@ -34,6 +34,10 @@ static const char *const form_names[] = {
     [FEW] = "-few",
     [NARROW] = "-narrow",
     [NORMAL] = "-normal",
+    [TN] = "-tn",
+    [NT] = "-nt",
+    [TT] = "-tt",
+    [SHARED] = "-shared",
 };
 
 static const char *const payload_names[] = {[KEYS_ALONE] = "",

@@ -1,5 +1,7 @@
 #include "problem.h"
 
+#include "product.h"
+
 static uint32_t axes_of(const struct row *row)
 {
     switch (row->form) {
@@ -39,7 +41,9 @@ static lks_array vector(lks_type type, int64_t n)
 
 static lks_array in_of(const struct row *row)
 {
-    int64_t n = row->kind == MATMUL ? 2 * row->n : 1;
+    if (row->kind == MATMUL)
+        return vector(row->type, product_of(row).a.count + product_of(row).b.count);
+    int64_t n = 1;
     for (int axis = 0; axis < row->rank; axis++)
         n *= stored_extent(row, axis);
     return vector(row->type, n);
@@ -71,7 +75,7 @@ static lks_array out_of(const struct row *row)
     case HISTOGRAM:
         return vector(row->weight_type >= LKS_F32 ? row->weight_type : LKS_I64, row->detail);
     case TOP_K: return vector(row->type, line_count(row) * row->detail);
-    case MATMUL: return vector(row->type, row->n * row->n);
+    case MATMUL: return vector(row->type, product_of(row).batch * row->shape[0] * row->shape[1]);
     default: return vector(row->type, row->payload == POSITIONS_ALONE ? 0 : row->n);
     }
 }
@@ -192,13 +196,25 @@ static lks_status order(const struct problem *problem)
     return lks_top_k(context, LKS_DESCENDING, keys, out, payload);
 }
 
+static lks_array matrices(const lks_array *all, struct factor factor, int64_t batch, int64_t rows,
+                          int64_t columns)
+{
+    return (lks_array){
+        .data = (char *)all->data + factor.first * (all->type == LKS_F32 ? 4 : 8),
+        .type = all->type,
+        .rank = 3,
+        .shape = {batch, rows, columns},
+        .stride = {factor.batch_stride, row_stride(factor), column_stride(factor)},
+    };
+}
+
 static lks_status matmul(const struct problem *problem)
 {
-    const lks_array in = problem->operands[IN], out = problem->operands[OUT];
-    const int64_t n = problem->row->n;
-    const lks_array both = lks_matrix(in.data, in.type, 2 * n, n);
-    return lks_matmul(problem->context, 1, lks_slice(both, 0, 0, n, 1),
-                      lks_slice(both, 0, n, 2 * n, 1), 0, lks_matrix(out.data, out.type, n, n));
+    const lks_array *in = &problem->operands[IN], *out = &problem->operands[OUT];
+    const struct product p = product_of(problem->row);
+    const struct factor c = {.leading = p.n, .batch_stride = p.m * p.n};
+    return lks_matmul(problem->context, 1, matrices(in, p.a, p.batch, p.m, p.k),
+                      matrices(in, p.b, p.batch, p.k, p.n), 0, matrices(out, c, p.batch, p.m, p.n));
 }
 
 lks_status solve(const struct problem *problem)
@@ -231,11 +247,16 @@ size_t bytes_in(lks_array vector)
 
 double rate_of(const struct row *row, double seconds, const char **unit)
 {
-    const double n = (double)row->n;
+    const bool multiplies = row->kind == MATMUL;
+    if (multiplies && !has_vector(product_of(row))) {
+        *unit = "GFLOP/s";
+        return 2 * (double)(product_of(row).batch * row->n) / seconds / 1e9;
+    }
+    const double n = (double)(multiplies ? in_of(row).shape[0] : row->n);
     const size_t payload = bytes_in(payload_of(row)) * (row->payload == PAIRS ? 2 : 1);
     const double bytes = n * (double)lks_type_size(row->type) +
                          (double)(bytes_in(extra_of(row)) + payload) +
                          (double)bytes_in(out_of(row)) * (keeps_half(row) ? 0.5 : 1);
-    *unit = row->kind == MATMUL ? "GFLOP/s" : "GB/s";
-    return (row->kind == MATMUL ? 2 * n * n * n : bytes) / seconds / 1e9;
+    *unit = "GB/s";
+    return bytes / seconds / 1e9;
 }

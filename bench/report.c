@@ -10,6 +10,12 @@ static double ratio_of(const struct result *result)
     return result->timings[1].seconds / result->timings[0].seconds;
 }
 
+/* Of a time in microseconds. */
+static int decimals(const struct timing *timing)
+{
+    return timing->seconds < 2e-6 ? 3 : 1;
+}
+
 static void table_begin(const struct machine *machine)
 {
     printf("CPU: %s, %s, %d threads\n", machine->cpu, machine->isa, machine->threads);
@@ -26,12 +32,13 @@ static void table_row(const struct row *row, const struct result *result)
     const char *unit;
     const struct timing *timings = result->timings;
     const double rate = rate_of(row, timings[0].seconds, &unit);
-    printf("%-48s %11.1f %7.1f %-7s  ", row->name, timings[0].seconds * 1e6, rate, unit);
+    printf("%-48s %11.*f %7.1f %-7s  ", row->name, decimals(timings), timings[0].seconds * 1e6,
+           rate, unit);
     if (result->count == 1)
         puts("none");
     else
-        printf("%-17s %11.1f %6.2f\n", timings[1].peer->name, timings[1].seconds * 1e6,
-               ratio_of(result));
+        printf("%-17s %11.*f %6.2f\n", timings[1].peer->name, decimals(timings + 1),
+               timings[1].seconds * 1e6, ratio_of(result));
 }
 
 static void long_table_row(const struct row *row, const struct result *result)
@@ -39,8 +46,8 @@ static void long_table_row(const struct row *row, const struct result *result)
     const struct timing *timings = result->timings;
     table_row(row, result);
     for (int i = 2; i < result->count; i++)
-        printf("%78s%-17s %11.1f %6.2f\n", "", timings[i].peer->name, timings[i].seconds * 1e6,
-               timings[i].seconds / timings[0].seconds);
+        printf("%78s%-17s %11.*f %6.2f\n", "", timings[i].peer->name, decimals(timings + i),
+               timings[i].seconds * 1e6, timings[i].seconds / timings[0].seconds);
 }
 
 static void table_untimed(const struct row *row, const char *verdict, const char *reason)

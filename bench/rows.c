@@ -237,6 +237,37 @@ static void add_cpu_orderings(struct list list)
     add(list, TOP_K, ROWS, LKS_F32, SHAPE(128, POW2(17)), 64);
 }
 
+struct matmul_row {
+    enum form form;
+    int batch;
+    int64_t shape[3];
+};
+
+static void add_matmuls(struct list list, const struct matmul_row *rows, int count)
+{
+    for (lks_type type = LKS_F32; type <= LKS_F64; type++)
+        for (int i = 0; i < count; i++)
+            add(list, MATMUL, rows[i].form, type, rows[i].shape, rows[i].batch);
+}
+
+static const struct matmul_row gpu_matmuls[] = {
+    {FLAT, 0, {256, 256, 256}},    {FLAT, 0, {1024, 1024, 1024}}, {FLAT, 0, {2048, 2048, 2048}},
+    {FLAT, 0, {4096, 4096, 4096}}, {TN, 0, {4096, 4096, 4096}},   {NT, 0, {4096, 4096, 4096}},
+    {TT, 0, {4096, 4096, 4096}},   {FLAT, 0, {8192, 8192, 8192}}, {FLAT, 0, {4097, 4095, 4099}},
+    {FLAT, 0, {8192, 8192, 128}},  {FLAT, 0, {65536, 32, 1024}},  {FLAT, 0, {32, 65536, 1024}},
+    {FLAT, 0, {64, 64, POW2(20)}}, {TN, 0, {64, 64, POW2(20)}},   {FLAT, 0, {16384, 1, 16384}},
+    {TN, 0, {16384, 1, 16384}},    {FLAT, 10000, {32, 32, 32}},   {SHARED, 10000, {32, 32, 32}},
+    {FLAT, 100000, {8, 8, 8}},
+};
+
+static const struct matmul_row cpu_matmuls[] = {
+    {FLAT, 0, {8, 8, 8}},          {FLAT, 0, {32, 32, 32}},       {FLAT, 0, {256, 256, 256}},
+    {FLAT, 0, {2048, 2048, 2048}}, {TN, 0, {2048, 2048, 2048}},   {NT, 0, {2048, 2048, 2048}},
+    {TT, 0, {2048, 2048, 2048}},   {FLAT, 0, {1025, 1023, 1027}}, {FLAT, 0, {8192, 16, 1024}},
+    {TN, 0, {64, 64, POW2(18)}},   {FLAT, 0, {4096, 1, 4096}},    {TN, 0, {4096, 1, 4096}},
+    {FLAT, 10000, {32, 32, 32}},
+};
+
 static void add_gpu_rows(struct list list)
 {
     add_flat(list, SUM, LKS_F32, POW2(16));
@@ -264,10 +295,7 @@ static void add_gpu_rows(struct list list)
     add_flat(list, GATHER, LKS_F32, POW2(26));
     add_gpu_histograms(list);
     add_gpu_orderings(list);
-    static const int sides[] = {1024, 4096, 4097, 8192};
-    for (lks_type type = LKS_F32; type <= LKS_F64; type++)
-        for (int i = 0; i < COUNT_OF(sides); i++)
-            add_flat(list, MATMUL, type, sides[i]);
+    add_matmuls(list, gpu_matmuls, COUNT_OF(gpu_matmuls));
 }
 
 static void add_cpu_rows(struct list list)
@@ -287,8 +315,7 @@ static void add_cpu_rows(struct list list)
     add_flat(list, GATHER, LKS_F32, POW2(24));
     add_cpu_histograms(list);
     add_cpu_orderings(list);
-    add_flat(list, MATMUL, LKS_F32, 2048);
-    add_flat(list, MATMUL, LKS_F64, 2048);
+    add_matmuls(list, cpu_matmuls, COUNT_OF(cpu_matmuls));
 }
 
 void list_rows(struct rows *rows)

@@ -36,11 +36,27 @@ static double seconds_on_gpu(void)
 
 static double started, paused;
 
-static double now(void)
+static double seconds_of(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static double now(void)
+{
+    return seconds_of(CLOCK_MONOTONIC);
+}
+
+void wait_for_idle_threads(void)
+{
+    enum { MOST_NAPS = 50, NAP_NANOSECONDS = 10000000 }; /* a nap spans a tick of the scheduler */
+    for (int nap = 0; nap < MOST_NAPS; nap++) {
+        const double before = seconds_of(CLOCK_PROCESS_CPUTIME_ID);
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+        if (seconds_of(CLOCK_PROCESS_CPUTIME_ID) - before < NAP_NANOSECONDS / 1e9 / 10)
+            return;
+    }
 }
 
 void stopwatch_start(enum side side)

@@ -8,6 +8,10 @@
 extern "C" {
 #endif
 
+/* Sleeps until the process's other threads do, or for half a second. A pool's threads spin for a
+ * while after their work, and would take cores from whoever is timed next. */
+void wait_for_idle_threads(void);
+
 void stopwatch_start(enum side side);
 
 /* Since the start. On the GPU it waits for the work queued in between. */
