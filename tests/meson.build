@@ -63,6 +63,7 @@ test_sources = files(
   'histogram_weights.c',
   'layouts.c',
   'matmul.c',
+  'matmul_cpu_paths.c',
   'memory.c',
   'ordering_heavy.c',
   'overlap.c',

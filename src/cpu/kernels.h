@@ -44,19 +44,7 @@ struct top_k_kernels;
 typedef void digits_kernel(const void *rule, const void *keys, int64_t n, uint16_t *digits);
 enum { DIGITS_AT_ONCE = 512 }; /* n at most */
 
-/* A block of one matrix C of the batch. */
-struct matmul_block {
-    int64_t matrix, row, column, rows, columns;
-};
-
-struct matmul_kernels {
-    int tile_rows, tile_columns; /* blocks of whole tiles waste no work */
-    int64_t (*scratch_bytes)(int64_t rows, int64_t columns, int64_t k);
-    /* Needs k >= 1. */
-    void (*packed)(const struct matmul_task *task, const struct matmul_block *block, void *scratch);
-    /* For products too small to repay packing. */
-    void (*direct)(const struct matmul_task *task, const struct matmul_block *block);
-};
+struct matmul_kernels; /* in matmul_kernels.h */
 
 /* The digest of the elements in [begin, end). */
 typedef uint64_t digest_kernel(const struct digest_task *task, int64_t begin, int64_t end);

@@ -1,4 +1,5 @@
 /* The table of one instruction set's kernels. Its lists match those in meson.build. */
+#include "cpu/matmul_kernels.h"
 #include "cpu/sort_kernels.h"
 
 /* X(enumerator without LKS_, variant, C type of the input) */

@@ -1,118 +1,129 @@
-/* Cuts C into blocks, which threads compute with nothing shared. Each block packs its own operands,
- * so blocks are as large and as square as threads and scratch allow. */
-#include "cpu/engine.h"
+/* Threads share the blocks of C. Where C is small and k is long, they share the contract's panels
+ * too: the whole panels of a matrix are then a batch of products of their own, whose sums go to
+ * scratch and are added to C in rising order. */
+#include "cpu/matmul_grid.h"
 
 enum {
-    DIRECT_WORK = 512, /* multiply-adds in one matrix, up to which packing does not pay */
-    GRAIN = 1 << 20,   /* in multiply-adds */
-    PART_SCRATCH = 12 << 20,
     ALL_SCRATCH = 120 << 20,
-    MOST_PARTS = 512, /* leaves each enough scratch for a tile */
+    SUMS_SCRATCH = 16 << 20, /* a part of it */
+    AMPLE_OUTPUTS = 1 << 17, /* for a thread: packing then takes little of its time */
+    SUMS_GRAIN = 1 << 15,
 };
 
-/* A side of C, cut into `blocks` runs of whole tiles. */
-struct side {
-    int64_t extent, tile, blocks;
-};
-
-struct matmul_job {
-    const struct matmul_task *task;
-    const struct matmul_kernels *kernels;
-    struct side rows, columns;
-    char *scratch; /* NULL for the direct kernel */
-    int64_t part_bytes;
-};
-
-static int64_t tiles_of(const struct side *side)
+static lks_status multiply_by_blocks(struct cpu_engine *cpu, const struct matmul_task *task)
 {
-    return lks_divide_up(side->extent, side->tile);
+    struct grid grid;
+    grid.task = *task;
+    grid.zero = 0;
+    lks_grid_cut(cpu, &grid, ALL_SCRATCH);
+    void *scratch = NULL;
+    if (grid.part_bytes > 0)
+        LKS_TRY(lks_scratch_take(&cpu->scratch, (size_t)(grid.parts * grid.part_bytes), &scratch));
+    lks_grid_multiply(cpu, &grid, scratch);
+    return LKS_OK;
 }
 
-static int64_t longest_run(const struct side *side)
+/* One matrix of the batch, from `k` on. */
+static struct matmul_task task_from(const struct matmul_task *task, int64_t index, int64_t k)
 {
-    return lks_divide_up(tiles_of(side), side->blocks) * side->tile;
-}
-
-static struct range run_of(const struct side *side, int64_t block)
-{
-    const struct range tiles = lks_share(tiles_of(side), block, side->blocks);
-    return (struct range){tiles.begin * side->tile, lks_min(tiles.end * side->tile, side->extent)};
-}
-
-static int64_t count_blocks(const struct matmul_job *job)
-{
-    return job->task->batch * job->rows.blocks * job->columns.blocks;
-}
-
-static int64_t block_bytes(const struct matmul_job *job)
-{
-    return lks_whole_lines(job->kernels->scratch_bytes(longest_run(&job->rows),
-                                                       longest_run(&job->columns), job->task->k));
-}
-
-/* Cuts the longer side of the blocks once more, unless they are single tiles. */
-static bool cut(struct matmul_job *job)
-{
-    struct side *rows = &job->rows, *columns = &job->columns;
-    const bool can_cut_rows = rows->blocks < tiles_of(rows);
-    const bool can_cut_columns = columns->blocks < tiles_of(columns);
-    if (can_cut_rows && (!can_cut_columns || longest_run(rows) >= longest_run(columns)))
-        rows->blocks++;
-    else if (can_cut_columns)
-        columns->blocks++;
-    return can_cut_rows || can_cut_columns;
-}
-
-/* Whether threads would idle for more than an eighth of the time. */
-static bool is_uneven(int64_t blocks, int parts)
-{
-    return 8 * blocks < 7 * lks_divide_up(blocks, parts) * parts;
-}
-
-static void multiply_blocks(void *data, int part, int parts)
-{
-    const struct matmul_job *job = data;
-    const int64_t down = job->rows.blocks, across = job->columns.blocks;
-    const struct range share = lks_share(count_blocks(job), part, parts);
-    for (int64_t i = share.begin; i < share.end; i++) {
-        const struct range rows = run_of(&job->rows, i / across % down);
-        const struct range columns = run_of(&job->columns, i % across);
-        const struct matmul_block block = {i / across / down, rows.begin, columns.begin,
-                                           rows.end - rows.begin, columns.end - columns.begin};
-        if (job->scratch)
-            job->kernels->packed(job->task, &block, job->scratch + part * job->part_bytes);
-        else
-            job->kernels->direct(job->task, &block);
+    struct matmul_task one = *task;
+    one.batch = 1;
+    one.k -= k;
+    one.c = lks_matrix_from(task, task->c, index, 0, 0);
+    if (one.k > 0) {
+        one.a = lks_matrix_from(task, task->a, index, 0, k);
+        one.b = lks_matrix_from(task, task->b, index, k, 0);
     }
+    if (k > 0)
+        one.beta = 1;
+    return one;
+}
+
+/* The first `count` panels of one matrix, as a batch that writes their sums. */
+static struct matmul_task panels_of(struct matmul_task task, int64_t count, void *sums)
+{
+    task.batch = count;
+    task.k = LKS_MATMUL_PANEL;
+    task.alpha = 1;
+    task.beta = 0;
+    task.a.batch_stride = LKS_MATMUL_PANEL * task.a.column_stride;
+    task.b.batch_stride = LKS_MATMUL_PANEL * task.b.row_stride;
+    task.c = (struct matrix){sums, task.m * task.n, task.n, 1};
+    return task;
+}
+
+struct sums_job {
+    const struct matmul_kernels *kernels;
+    const struct matmul_task *task, *panels;
+};
+
+static void add_sums(void *data, int part, int parts)
+{
+    const struct sums_job *job = data;
+    const struct matmul_task *task = job->task, *panels = job->panels;
+    const struct range rows = lks_share(task->m, part, parts);
+    struct product product = {
+        .c = lks_matrix_from(task, task->c, 0, rows.begin, 0).data,
+        .c_stride = task->c.row_stride,
+        .rows = rows.end - rows.begin,
+        .columns = task->n,
+        .alpha = task->alpha,
+        .beta = task->beta,
+    };
+    for (int64_t i = 0; i < panels->batch; i++) {
+        job->kernels->add_sums(&product, lks_matrix_from(task, panels->c, i, rows.begin, 0).data);
+        product.beta = 1;
+    }
+}
+
+static lks_status multiply_by_panels(struct cpu_engine *cpu, const struct matmul_task *task,
+                                     int64_t at_once)
+{
+    const int64_t whole = task->k / LKS_MATMUL_PANEL, outputs = task->m * task->n;
+    /* Unlike +0, a start from -0 leaves every sum as it is. */
+    struct grid panels = {.task = panels_of(*task, at_once, NULL), .zero = -0.0};
+    struct grid rest = {.task = task_from(task, 0, whole * LKS_MATMUL_PANEL)};
+    lks_grid_cut(cpu, &panels, ALL_SCRATCH - SUMS_SCRATCH);
+    lks_grid_cut(cpu, &rest, ALL_SCRATCH - SUMS_SCRATCH);
+
+    const int64_t sums_bytes = lks_whole_lines(at_once * outputs * lks_element_bytes(task));
+    const int64_t bytes = lks_max(panels.parts * panels.part_bytes, rest.parts * rest.part_bytes);
+    void *sums = NULL;
+    LKS_TRY(lks_scratch_take(&cpu->scratch, (size_t)(sums_bytes + bytes), &sums));
+    void *scratch = (char *)sums + sums_bytes;
+
+    for (int64_t index = 0; index < task->batch; index++) {
+        for (int64_t first = 0; first < whole; first += at_once) {
+            const struct matmul_task one = task_from(task, index, first * LKS_MATMUL_PANEL);
+            panels.task = panels_of(one, lks_min(at_once, whole - first), sums);
+            lks_grid_multiply(cpu, &panels, scratch);
+            const int parts = lks_team_parts(&cpu->team, panels.task.batch * outputs, SUMS_GRAIN);
+            lks_team_run(&cpu->team, (int)lks_min(parts, task->m), add_sums,
+                         &(struct sums_job){cpu->kernels->matmul[task->type], &one, &panels.task});
+        }
+        rest.task = task_from(task, index, whole * LKS_MATMUL_PANEL);
+        if (rest.task.k > 0)
+            lks_grid_multiply(cpu, &rest, scratch);
+    }
+    return LKS_OK;
+}
+
+/* How many panels to compute side by side. */
+static int64_t panels_at_once(const struct cpu_engine *cpu, const struct matmul_task *task)
+{
+    const int64_t whole = task->k / LKS_MATMUL_PANEL, outputs = task->m * task->n;
+    if (whole <= task->batch)
+        return 1;
+    const int parts = lks_matmul_parts(cpu, task);
+    if (parts == 1 || task->batch * outputs >= (int64_t)parts * AMPLE_OUTPUTS)
+        return 1;
+    const int64_t most = lks_min(whole, SUMS_SCRATCH / lks_element_bytes(task) / outputs);
+    return most < whole && most > parts ? most - most % parts : most;
 }
 
 lks_status lks_cpu_matmul(struct engine *engine, const struct matmul_task *task)
 {
     struct cpu_engine *cpu = lks_cpu_of(engine);
-    const struct matmul_kernels *kernels = cpu->kernels->matmul[task->type];
-    struct matmul_job job = {
-        .task = task,
-        .kernels = kernels,
-        .rows = {task->m, kernels->tile_rows, 1},
-        .columns = {task->n, kernels->tile_columns, 1},
-    };
-    /* Work is counted in outputs, since their product with k could overflow. */
-    const int64_t outputs = task->m * task->n, depth = lks_max(task->k, 1);
-    const bool packed = task->k > 0 && outputs > DIRECT_WORK / depth;
-    int parts = lks_team_parts(&cpu->team, task->batch * outputs, lks_divide_up(GRAIN, depth));
-    parts = (int)lks_min(parts, MOST_PARTS);
-
-    const int64_t budget = lks_min(PART_SCRATCH, ALL_SCRATCH / parts);
-    while ((packed && block_bytes(&job) > budget) || is_uneven(count_blocks(&job), parts))
-        if (!cut(&job))
-            break;
-    parts = (int)lks_min(parts, count_blocks(&job));
-    if (packed) {
-        void *scratch = NULL;
-        job.part_bytes = block_bytes(&job);
-        LKS_TRY(lks_scratch_take(&cpu->scratch, (size_t)(parts * job.part_bytes), &scratch));
-        job.scratch = scratch;
-    }
-    lks_team_run(&cpu->team, parts, multiply_blocks, &job);
-    return LKS_OK;
+    const int64_t at_once = panels_at_once(cpu, task);
+    return at_once > 1 ? multiply_by_panels(cpu, task, at_once) : multiply_by_blocks(cpu, task);
 }

@@ -15,6 +15,7 @@ library_sources += files(
   'levels.c',
   'lines.c',
   'matmul.c',
+  'matmul_grid.c',
   'outlet.c',
   'pack.c',
   'pairs.c',

@@ -65,15 +65,8 @@ LKS_INLINE vector select_by_mask(vector_bits mask, vector a, vector b)
     return (vector)((mask & (vector_bits)a) | (~mask & (vector_bits)b));
 }
 
-/* a * b + c, rounded once. Without the instruction, the C library does that. */
-LKS_INLINE elem fused(elem a, elem b, elem c)
-{
-    return sizeof(elem) == 4 ? (elem)__builtin_fmaf((float)a, (float)b, (float)c)
-                             : (elem)__builtin_fma((double)a, (double)b, (double)c);
-}
-
 /* lesser() and greater() give b if the two tie or either is NaN. */
-#if defined __x86_64__ && VECTOR_BYTES > 16
+#if defined __AVX2__ && VECTOR_BYTES > 16
 #include "cpu/x86/instructions_tmpl.h"
 #else
 LKS_INLINE vector lesser(vector a, vector b)
@@ -84,14 +77,6 @@ LKS_INLINE vector lesser(vector a, vector b)
 LKS_INLINE vector greater(vector a, vector b)
 {
     return SELECT(a > b, a, b);
-}
-
-LKS_INLINE vector fused_vectors(vector a, vector b, vector c)
-{
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        c[i] = fused(a[i], b[i], c[i]);
-    return c;
 }
 #endif
 

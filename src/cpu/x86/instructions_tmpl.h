@@ -54,13 +54,4 @@ LKS_INLINE vector greater(vector a, vector b)
     return a;
 }
 
-LKS_INLINE vector fused_vectors(vector a, vector b, vector c)
-{
-    if (sizeof(elem) == 4)
-        __asm__("vfmadd231ps %2, %1, %0" : "+v"(c) : "v"(a), "v"(b));
-    else
-        __asm__("vfmadd231pd %2, %1, %0" : "+v"(c) : "v"(a), "v"(b));
-    return c;
-}
-
 #endif

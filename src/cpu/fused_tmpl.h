@@ -1,0 +1,64 @@
+/* What matmul needs of vectors beyond vector_tmpl.h, and each processor spells in its own way:
+ *
+ * fused(a, b, c)             a * b + c in each lane, rounded once
+ * load_first(from, count)    the first `count` lanes, at least one, and zeros in the others
+ * store_first(to, v, count)  like the load, it touches no memory beyond those lanes */
+#ifndef LKS_CPU_FUSED_TMPL_H
+#define LKS_CPU_FUSED_TMPL_H
+
+#include "cpu/vector_tmpl.h"
+
+#if defined __AVX2__ && VECTOR_BYTES > 16
+#include "cpu/x86/fused_tmpl.h"
+#else
+
+/* Without the instruction, the C library does this. */
+LKS_INLINE vector fused_by_lanes(vector a, vector b, vector c)
+{
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        c[i] = sizeof(elem) == 4 ? (elem)__builtin_fmaf((float)a[i], (float)b[i], (float)c[i])
+                                 : (elem)__builtin_fma((double)a[i], (double)b[i], (double)c[i]);
+    return c;
+}
+
+#if defined __x86_64__ && !defined __FMA__
+#include "cpu/x86/emulated_fma_tmpl.h"
+#elif defined __aarch64__
+#include <arm_neon.h>
+
+LKS_INLINE vector fused(vector a, vector b, vector c)
+{
+    return sizeof(elem) == 4 ? (vector)vfmaq_f32((float32x4_t)c, (float32x4_t)b, (float32x4_t)a)
+                             : (vector)vfmaq_f64((float64x2_t)c, (float64x2_t)b, (float64x2_t)a);
+}
+#else
+LKS_INLINE vector fused(vector a, vector b, vector c)
+{
+    return fused_by_lanes(a, b, c);
+}
+#endif
+
+LKS_INLINE vector load_first(const elem *from, int64_t count)
+{
+    if (count == LANES)
+        return load(from);
+    vector v = {from[0]};
+    UNROLL
+    for (int i = 1; i < LANES - 1; i++)
+        if (i < count)
+            v[i] = from[i];
+    return v;
+}
+
+LKS_INLINE void store_first(elem *to, vector v, int64_t count)
+{
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        if (i < count)
+            to[i] = v[i];
+}
+
+#endif
+
+#endif
