@@ -1,8 +1,10 @@
 /* What matmul needs of vectors beyond vector_tmpl.h, and each processor spells in its own way:
  *
- * fused(a, b, c)             a * b + c in each lane, rounded once
- * load_first(from, count)    the first `count` lanes, at least one, and zeros in the others
- * store_first(to, v, count)  like the load, it touches no memory beyond those lanes */
+ * fused(a, b, c)                 a * b + c in each lane, rounded once
+ * fused_scalar(a, b, c)          the same with one a for all lanes
+ * fused_entry(entries, i, b, c)  the same with entries[i], of an array of whole vectors
+ * load_first(from, count)        the first `count` lanes, at least one, and zeros in the others
+ * store_first(to, v, count)      like the load, it touches no memory beyond those lanes */
 #ifndef LKS_CPU_FUSED_TMPL_H
 #define LKS_CPU_FUSED_TMPL_H
 
@@ -11,34 +13,6 @@
 #if defined __AVX2__ && VECTOR_BYTES > 16
 #include "cpu/x86/fused_tmpl.h"
 #else
-
-/* Without the instruction, the C library does this. */
-LKS_INLINE vector fused_by_lanes(vector a, vector b, vector c)
-{
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        c[i] = sizeof(elem) == 4 ? (elem)__builtin_fmaf((float)a[i], (float)b[i], (float)c[i])
-                                 : (elem)__builtin_fma((double)a[i], (double)b[i], (double)c[i]);
-    return c;
-}
-
-#if defined __x86_64__ && !defined __FMA__
-#include "cpu/x86/emulated_fma_tmpl.h"
-#elif defined __aarch64__
-#include <arm_neon.h>
-
-LKS_INLINE vector fused(vector a, vector b, vector c)
-{
-    return sizeof(elem) == 4 ? (vector)vfmaq_f32((float32x4_t)c, (float32x4_t)b, (float32x4_t)a)
-                             : (vector)vfmaq_f64((float64x2_t)c, (float64x2_t)b, (float64x2_t)a);
-}
-#else
-LKS_INLINE vector fused(vector a, vector b, vector c)
-{
-    return fused_by_lanes(a, b, c);
-}
-#endif
-
 LKS_INLINE vector load_first(const elem *from, int64_t count)
 {
     if (count == LANES)
@@ -59,6 +33,38 @@ LKS_INLINE void store_first(elem *to, vector v, int64_t count)
             to[i] = v[i];
 }
 
+/* Without the instruction, the C library does this. */
+LKS_INLINE vector fused_by_lanes(vector a, vector b, vector c)
+{
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        c[i] = sizeof(elem) == 4 ? (elem)__builtin_fmaf((float)a[i], (float)b[i], (float)c[i])
+                                 : (elem)__builtin_fma((double)a[i], (double)b[i], (double)c[i]);
+    return c;
+}
+
+#if defined __x86_64__ && !defined __FMA__
+#include "cpu/x86/emulated_fma_tmpl.h"
+#elif !defined __aarch64__
+LKS_INLINE vector fused(vector a, vector b, vector c)
+{
+    return fused_by_lanes(a, b, c);
+}
+#endif
+#endif
+
+#ifdef __aarch64__
+#include "cpu/arm/fused_tmpl.h"
+#else
+LKS_INLINE vector fused_scalar(elem a, vector b, vector c)
+{
+    return fused(splat(a), b, c);
+}
+
+LKS_INLINE vector fused_entry(const elem *entries, int i, vector b, vector c)
+{
+    return fused_scalar(entries[i], b, c);
+}
 #endif
 
 #endif

@@ -13,7 +13,7 @@ enum {
 static lks_status multiply_by_blocks(struct cpu_engine *cpu, const struct matmul_task *task)
 {
     struct grid grid;
-    grid.task = *task;
+    grid.task = task;
     grid.zero = 0;
     lks_grid_cut(cpu, &grid, ALL_SCRATCH);
     void *scratch = NULL;
@@ -80,9 +80,10 @@ static lks_status multiply_by_panels(struct cpu_engine *cpu, const struct matmul
                                      int64_t at_once)
 {
     const int64_t whole = task->k / LKS_MATMUL_PANEL, outputs = task->m * task->n;
+    struct matmul_task round = panels_of(*task, at_once, NULL);
+    struct matmul_task last = task_from(task, 0, whole * LKS_MATMUL_PANEL);
     /* Unlike +0, a start from -0 leaves every sum as it is. */
-    struct grid panels = {.task = panels_of(*task, at_once, NULL), .zero = -0.0};
-    struct grid rest = {.task = task_from(task, 0, whole * LKS_MATMUL_PANEL)};
+    struct grid panels = {.task = &round, .zero = -0.0}, rest = {.task = &last};
     lks_grid_cut(cpu, &panels, ALL_SCRATCH - SUMS_SCRATCH);
     lks_grid_cut(cpu, &rest, ALL_SCRATCH - SUMS_SCRATCH);
 
@@ -95,14 +96,14 @@ static lks_status multiply_by_panels(struct cpu_engine *cpu, const struct matmul
     for (int64_t index = 0; index < task->batch; index++) {
         for (int64_t first = 0; first < whole; first += at_once) {
             const struct matmul_task one = task_from(task, index, first * LKS_MATMUL_PANEL);
-            panels.task = panels_of(one, lks_min(at_once, whole - first), sums);
+            round = panels_of(one, lks_min(at_once, whole - first), sums);
             lks_grid_multiply(cpu, &panels, scratch);
-            const int parts = lks_team_parts(&cpu->team, panels.task.batch * outputs, SUMS_GRAIN);
+            const int parts = lks_team_parts(&cpu->team, round.batch * outputs, SUMS_GRAIN);
             lks_team_run(&cpu->team, (int)lks_min(parts, task->m), add_sums,
-                         &(struct sums_job){cpu->kernels->matmul[task->type], &one, &panels.task});
+                         &(struct sums_job){cpu->kernels->matmul[task->type], &one, &round});
         }
-        rest.task = task_from(task, index, whole * LKS_MATMUL_PANEL);
-        if (rest.task.k > 0)
+        last = task_from(task, index, whole * LKS_MATMUL_PANEL);
+        if (last.k > 0)
             lks_grid_multiply(cpu, &rest, scratch);
     }
     return LKS_OK;

@@ -29,7 +29,7 @@ static int64_t longest_run(const struct side *side)
 
 static int64_t count_blocks(const struct grid *grid)
 {
-    return grid->task.batch * grid->rows.blocks * grid->columns.blocks;
+    return grid->task->batch * grid->rows.blocks * grid->columns.blocks;
 }
 
 /* In multiply-adds. It is a double because it could overflow. */
@@ -48,7 +48,7 @@ int lks_matmul_parts(const struct cpu_engine *cpu, const struct matmul_task *tas
 /* The first panel of a block of that size, but for where it lies. */
 LKS_INLINE struct product product_of(const struct grid *grid, int64_t rows, int64_t columns)
 {
-    const struct matmul_task *task = &grid->task;
+    const struct matmul_task *task = grid->task;
     return (struct product){
         .a = {NULL, task->a.row_stride, task->a.column_stride},
         .b = {NULL, task->b.column_stride, task->b.row_stride},
@@ -89,7 +89,8 @@ static bool cut(struct grid *grid)
 static double time_of(const struct grid *grid)
 {
     return (double)lks_divide_up(count_blocks(grid), grid->parts) *
-           cost_of(longest_run(&grid->rows), longest_run(&grid->columns), lks_max(grid->task.k, 1));
+           cost_of(longest_run(&grid->rows), longest_run(&grid->columns),
+                   lks_max(grid->task->k, 1));
 }
 
 /* Tries finer grids. Each has more cuts on one side, and on the other as many as the threads that
@@ -99,12 +100,15 @@ static void balance(const struct matmul_kernels *kernels, struct grid *grid, int
     const struct grid coarsest = *grid;
     double best = time_of(grid);
     for (int i = 0; i < 2 * coarsest.parts; i++) {
+        /* Of a grid that has a block for each thread, one side has no more than the square root. */
+        if (i / 2 * (i / 2) >= grid->parts && count_blocks(grid) == grid->parts)
+            return;
         struct grid finer = coarsest;
         struct side *one = i % 2 ? &finer.columns : &finer.rows;
         struct side *other = i % 2 ? &finer.rows : &finer.columns;
         one->blocks = lks_min(one->blocks + i / 2, tiles_of(one));
         const int64_t room = lks_divide_up(count_blocks(&finer), finer.parts) * finer.parts;
-        other->blocks = lks_min(room / (finer.task.batch * one->blocks), tiles_of(other));
+        other->blocks = lks_min(room / (finer.task->batch * one->blocks), tiles_of(other));
         const double time = time_of(&finer);
         if (time < best && plan_within(kernels, &finer, bytes)) {
             best = time;
@@ -115,7 +119,7 @@ static void balance(const struct matmul_kernels *kernels, struct grid *grid, int
 
 void lks_grid_cut(const struct cpu_engine *cpu, struct grid *grid, int64_t most_bytes)
 {
-    const struct matmul_task *task = &grid->task;
+    const struct matmul_task *task = grid->task;
     const struct matmul_kernels *kernels = cpu->kernels->matmul[task->type];
     /* The vectors of a single column run down its rows. */
     grid->rows =
@@ -135,7 +139,7 @@ void lks_grid_cut(const struct cpu_engine *cpu, struct grid *grid, int64_t most_
 static void multiply_block(const struct grid *grid, int64_t index, struct range rows,
                            struct range columns, void *scratch)
 {
-    const struct matmul_task *task = &grid->task;
+    const struct matmul_task *task = grid->task;
     struct product product = product_of(grid, rows.end - rows.begin, columns.end - columns.begin);
     product.c = lks_matrix_from(task, task->c, index, rows.begin, columns.begin).data;
     if (task->k == 0)

@@ -11,8 +11,8 @@ struct side {
 };
 
 struct grid {
-    struct matmul_task task; /* its data may change between runs, and its batch may shrink */
-    double zero;             /* see struct product */
+    const struct matmul_task *task; /* its data may change between runs, and its batch may shrink */
+    double zero;                    /* see struct product */
     struct side rows, columns;
     struct matmul_plan plan;
     int parts;

@@ -9,15 +9,23 @@
 #include "cpu/strips_tmpl.h"
 #include "cpu/tiles_tmpl.h"
 
-#include <stdlib.h>
-
 enum {
     SLICE = 2048 / ELEM_BYTES,
     BAND = VECTOR_BYTES == 64 ? 256 : 96, /* in columns */
     ROWS_AT_ONCE = 96,                    /* are packed, if they are neighbours */
     STRIDED_ROWS = 8, /* enough to hide the latency of fma, and few enough to address */
-    THIN_SLICE = 16,
-    NEAR_BYTES = 32 << 10,
+};
+
+/* For products that are skinny or small. */
+enum {
+    FEW_ROWS = 24,
+    FEW_COLUMNS = 96,
+    LONG_SLICE = 1024, /* rows of A that are read in place come from memory in long runs */
+    SHORT_SLICE = 128, /* what is packed for a single band stays near */
+    THIN_SLICE = 8,    /* rows of B that are read in place are as many streams */
+    STREAM_COLUMNS = 2048,
+    LONG_ROW = 2048 / ELEM_BYTES,
+    NEAR = (32 << 10) / ELEM_BYTES, /* elements in the first-level cache */
 };
 
 static void pack_a(elem *to, struct factor from, int64_t rows, int64_t depth)
@@ -110,6 +118,19 @@ static void KERNEL(matmul_nest)(const struct product *p, const struct matmul_pla
     }
 }
 
+/* Few rows of A by long rows of B. Their sums wait so often that they have to stay in the cache. */
+static void KERNEL(matmul_stream)(const struct product *p, const struct matmul_plan *plan,
+                                  void *scratch)
+{
+    struct product part = *p;
+    for (int64_t first = 0; first < p->columns; first += plan->band) {
+        part.b = lines_from(p->b, first, 0);
+        part.c = (elem *)p->c + first;
+        part.columns = lks_min(plan->band, p->columns - first);
+        KERNEL(matmul_nest)(&part, plan, scratch);
+    }
+}
+
 /* With no panels, C is only scaled. */
 static void KERNEL(matmul_scale)(const struct product *p, const struct matmul_plan *plan,
                                  void *scratch)
@@ -123,44 +144,62 @@ static void KERNEL(matmul_scale)(const struct product *p, const struct matmul_pl
     }
 }
 
-/* Whether a walk along k through neighbouring lines keeps to the first-level cache. */
+/* Whether a walk along k is as dense as a strip, or all that it passes fits the cache. */
 LKS_INLINE bool is_near(struct factor lines, int64_t depth)
 {
-    return llabs(lines.k_stride) <= NEAR_BYTES / ELEM_BYTES &&
-           llabs(lines.k_stride) * depth <= NEAR_BYTES / ELEM_BYTES;
+    const int64_t step = lks_max(lines.k_stride, -lines.k_stride);
+    return step <= TILE_COLUMNS || (step <= NEAR && step * depth <= NEAR);
+}
+
+static void choose_blocking(const struct product *p, struct matmul_plan *plan)
+{
+    const bool few_rows = p->rows <= FEW_ROWS, few_columns = p->columns <= FEW_COLUMNS;
+    const bool far_b = !is_near(p->b, p->depth);
+    *plan = (struct matmul_plan){.multiply = KERNEL(matmul_nest), .slice = SLICE, .band = BAND};
+    if (few_rows && p->b.line_stride == 1 && far_b && p->columns >= LONG_ROW) {
+        plan->multiply = KERNEL(matmul_stream);
+        plan->slice = THIN_SLICE;
+        plan->band = STREAM_COLUMNS;
+        return;
+    }
+    plan->packs_b = p->b.line_stride != 1 || far_b;
+    if (p->a.k_stride == 1) {
+        plan->packs_a = !few_rows && !few_columns && p->rows > 4 * NEAR / p->depth;
+        plan->slice = few_columns && !few_rows ? LONG_SLICE : SLICE;
+    } else {
+        plan->packs_a = !is_near(p->a, p->depth);
+        plan->slice = few_columns && plan->packs_a ? SHORT_SLICE : SLICE;
+    }
 }
 
 static void plan_nest(const struct product *p, struct matmul_plan *plan)
 {
-    plan->multiply = KERNEL(matmul_nest);
-    plan->slice = SLICE;
-    plan->band = BAND;
-    plan->packs_a =
-        p->a.k_stride == 1 ? p->columns > 256 && p->rows > 12 : !is_near(p->a, p->depth);
-    plan->packs_b = p->b.line_stride != 1 || !is_near(p->b, p->depth);
-    if (p->b.line_stride == 1 && plan->packs_b && p->rows <= 12) {
-        plan->packs_a = plan->packs_b = false;
-        plan->slice = THIN_SLICE;
-        plan->band = 1024;
-    }
-
+    choose_blocking(p, plan);
     const int64_t depth = lks_min(p->depth, plan->slice);
-    const int64_t columns = round_up(p->columns, TILE_COLUMNS);
+    const int64_t columns = round_up(p->columns, TILE_COLUMNS), band = lks_min(columns, plan->band);
+    const int64_t waiting = plan->multiply == KERNEL(matmul_stream) ? band : columns;
     const int64_t rows = p->columns > plan->band ? p->rows : lks_min(p->rows, ROWS_AT_ONCE);
-    plan->b_at = depth < p->depth ? p->rows * columns : 0;
-    plan->a_at = plan->b_at + (plan->packs_b ? lks_min(columns, plan->band) * depth : 0);
+    plan->b_at = depth < p->depth ? p->rows * waiting : 0;
+    plan->a_at = plan->b_at + (plan->packs_b ? band * depth : 0);
     plan->scratch_bytes =
         (plan->a_at + (plan->packs_a ? round_up(rows, TILE_ROWS) * depth + LANES : 0)) * ELEM_BYTES;
+}
+
+/* A single ragged tile then takes less time than the kernel for vectors does to start. */
+LKS_INLINE bool is_tiny(const struct product *p)
+{
+    return p->rows * p->columns <= STRIDED_ROWS && p->depth <= STRIDED_ROWS;
 }
 
 static void make_plan(const struct product *p, struct matmul_plan *plan)
 {
     if (p->depth == 0) {
         *plan = (struct matmul_plan){.multiply = KERNEL(matmul_scale)};
-    } else if (p->rows == 1 || p->columns == 1) {
-        const int64_t outputs = lks_min(p->rows * p->columns, OUTPUTS_AT_ONCE);
+    } else if ((p->rows == 1 || p->columns == 1) && !is_tiny(p)) {
+        const int64_t sums = round_up(lks_min(p->rows * p->columns, OUTPUTS_AT_ONCE), LANES);
         *plan = (struct matmul_plan){.multiply = KERNEL(matmul_vector),
-                                     .scratch_bytes = round_up(outputs, LANES) * ELEM_BYTES};
+                                     .scratch_bytes = (sums + p->depth) * ELEM_BYTES,
+                                     .b_at = sums};
     } else {
         plan_nest(p, plan);
     }

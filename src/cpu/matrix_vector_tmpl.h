@@ -7,19 +7,20 @@
 
 enum {
     OUTPUTS_AT_ONCE = (16 << 10) / ELEM_BYTES, /* their sums stay in the first-level cache */
-    STREAMS = 8,
+    STREAMS = 8,                               /* memory serves more of them slower */
     CHAINS = LANES >= STREAMS ? 1 : STREAMS / LANES,
+    SHORT_LINE = 2048 / ELEM_BYTES, /* ends before the processor has learnt to prefetch it */
 };
 
 /* Continues every sum by `steps` of k. */
-LKS_INLINE void add_steps(elem *restrict sums, struct factor matrix, struct factor x,
-                          int64_t outputs, int steps)
+LKS_INLINE void add_steps(elem *restrict sums, struct factor matrix, const elem *x, int64_t outputs,
+                          int steps)
 {
     const elem *in = matrix.data;
     vector factors[STREAMS];
     UNROLL
     for (int k = 0; k < steps; k++)
-        factors[k] = splat(*entry(x, 0, k));
+        factors[k] = splat(x[k]);
     int64_t i = 0;
     for (; i + LANES <= outputs; i += LANES) {
         vector sum = load(sums + i);
@@ -38,65 +39,80 @@ LKS_INLINE void add_steps(elem *restrict sums, struct factor matrix, struct fact
 }
 
 /* For a matrix whose lines are neighbours. */
-static void sum_across(elem *sums, struct factor matrix, struct factor x, int64_t outputs,
+static void sum_across(elem *sums, struct factor matrix, const elem *x, int64_t outputs,
                        int64_t depth)
 {
     memset(sums, 0, (size_t)lks_divide_up(outputs, LANES) * sizeof(vector));
     int64_t k = 0;
     for (; k + STREAMS <= depth; k += STREAMS)
-        add_steps(sums, lines_from(matrix, 0, k), lines_from(x, 0, k), outputs, STREAMS);
+        add_steps(sums, lines_from(matrix, 0, k), x + k, outputs, STREAMS);
     for (; k < depth; k++)
-        add_steps(sums, lines_from(matrix, 0, k), lines_from(x, 0, k), outputs, 1);
+        add_steps(sums, lines_from(matrix, 0, k), x + k, outputs, 1);
 }
 
-LKS_INLINE vector add_square(vector sum, struct factor matrix, struct factor x, int64_t lines,
-                             int64_t depth)
+LKS_INLINE vector add_square(vector sum, const elem *matrix, int64_t stride, const elem *x,
+                             int64_t lines, int64_t depth)
 {
-    const struct square square = load_transposed(matrix.data, matrix.line_stride, lines, depth);
+    const struct square square = load_transposed(matrix, stride, lines, depth);
     UNROLL
     for (int k = 0; k < LANES; k++)
         if (k < depth)
-            sum = fused(splat(*entry(x, 0, k)), square.at[k], sum);
+            sum = fused_scalar(x[k], square.at[k], sum);
     return sum;
 }
 
 /* Sums `chains` vectors of lines side by side, since each fma waits for the one before it. */
-LKS_INLINE void sum_lines(elem *sums, struct factor matrix, struct factor x, int64_t depth,
-                          int chains, int64_t lines)
+LKS_INLINE void sum_lines(elem *sums, const elem *matrix, int64_t stride, const elem *x,
+                          int64_t depth, int chains, int64_t lines)
 {
+    const int64_t whole = depth - depth % LANES;
     vector sum[CHAINS] = {0};
-    matrix.k_stride = 1;
-    int64_t k = 0;
-    for (; k + LANES <= depth; k += LANES) {
+    for (int64_t k = 0; k < whole; k += LANES) {
+        if (depth <= SHORT_LINE && k % LINE_ELEMS == 0)
+            for (int i = 0; i < chains * LANES; i++)
+                lks_prefetch_far(matrix + k, (chains * LANES + i) * stride * ELEM_BYTES, 1);
         UNROLL
         for (int i = 0; i < chains; i++)
-            sum[i] = add_square(sum[i], lines_from(matrix, i * LANES, k), lines_from(x, 0, k),
-                                lines, LANES);
+            sum[i] =
+                add_square(sum[i], matrix + i * LANES * stride + k, stride, x + k, lines, LANES);
     }
     UNROLL
     for (int i = 0; i < chains; i++)
-        store(sums + i * LANES, k == depth ? sum[i]
-                                           : add_square(sum[i], lines_from(matrix, i * LANES, k),
-                                                        lines_from(x, 0, k), lines, depth - k));
+        store(sums + i * LANES, sum[i]);
+    for (int i = 0; whole < depth && i < chains; i++)
+        store(sums + i * LANES,
+              add_square(load(sums + i * LANES), matrix + i * LANES * stride + whole, stride,
+                         x + whole, lines, depth - whole));
 }
 
 /* For a matrix whose lines run along k. */
-static void sum_along(elem *sums, struct factor matrix, struct factor x, int64_t outputs,
+static void sum_along(elem *sums, struct factor matrix, const elem *x, int64_t outputs,
                       int64_t depth)
 {
+    const int64_t stride = matrix.line_stride;
     int64_t i = 0;
     for (; i + CHAINS * LANES <= outputs; i += CHAINS * LANES)
-        sum_lines(sums + i, lines_from(matrix, i, 0), x, depth, CHAINS, LANES);
+        sum_lines(sums + i, entry(matrix, i, 0), stride, x, depth, CHAINS, LANES);
     for (; i < outputs; i += LANES)
-        sum_lines(sums + i, lines_from(matrix, i, 0), x, depth, 1, lks_min(LANES, outputs - i));
+        sum_lines(sums + i, entry(matrix, i, 0), stride, x, depth, 1, lks_min(LANES, outputs - i));
+}
+
+/* The one line of a factor, which is copied to `room` if it has gaps. */
+LKS_INLINE const elem *dense_line(struct factor line, int64_t depth, elem *room)
+{
+    if (line.k_stride == 1)
+        return line.data;
+    for (int64_t k = 0; k < depth; k++)
+        room[k] = *entry(line, 0, k);
+    return room;
 }
 
 static void KERNEL(matmul_vector)(const struct product *p, const struct matmul_plan *plan,
                                   void *scratch)
 {
-    (void)plan;
     const bool column = p->rows > 1;
-    const struct factor matrix = column ? p->a : p->b, x = column ? p->b : p->a;
+    const struct factor matrix = column ? p->a : p->b;
+    const elem *x = dense_line(column ? p->b : p->a, p->depth, (elem *)scratch + plan->b_at);
     const int64_t outputs = p->rows * p->columns, c_stride = column ? p->c_stride : 1;
     for (int64_t first = 0; first < outputs; first += OUTPUTS_AT_ONCE) {
         const int64_t count = lks_min(OUTPUTS_AT_ONCE, outputs - first);

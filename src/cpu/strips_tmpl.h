@@ -25,37 +25,35 @@ LKS_INLINE void pack_by_copying(elem *restrict to, struct factor from, int64_t l
     }
 }
 
-/* A vector may reach into the entries for the next k, so the last lines go first. */
-LKS_INLINE void pack_squares(elem *to, const elem *from, int64_t stride, int64_t lines,
-                             int64_t depth, int64_t width)
+/* The lines from `first` on, as far as a square takes them. */
+LKS_INLINE void pack_square(elem *to, const elem *from, int64_t stride, int64_t first,
+                            int64_t lines, int64_t depth, int64_t width)
 {
+    const struct square square =
+        load_transposed(from + first * stride, stride, lines - first, depth);
     UNROLL
-    for (int64_t line = (width - 1) / LANES * LANES; line >= 0; line -= LANES) {
-        if (line >= lines)
-            continue;
-        const struct square square =
-            load_transposed(from + line * stride, stride, lines - line, depth);
-        UNROLL
-        for (int k = 0; k < LANES; k++)
-            if (k < depth)
-                store(to + k * width + line, square.at[k]);
-    }
+    for (int k = 0; k < LANES; k++)
+        if (k < depth)
+            store(to + k * width + first, square.at[k]);
 }
 
-/* One strip, of lines that run along k. */
+/* One strip, of lines that run along k. A vector may reach into the entries for the next k, so the
+ * last lines go first. */
 LKS_INLINE void pack_by_transposing(elem *to, const elem *from, int64_t stride, int64_t lines,
                                     int64_t depth, int64_t width)
 {
     int64_t k = 0;
-    if (lines == width)
-        for (; k + LANES <= depth; k += LANES) {
-            if (k % LINE_ELEMS == 0)
-                for (int64_t line = 0; line < width; line++)
-                    lks_prefetch_far(from + k, (width + line) * stride * ELEM_BYTES, 1);
-            pack_squares(to + k * width, from + k, stride, width, LANES, width);
-        }
+    for (; lines == width && k + LANES <= depth; k += LANES) {
+        if (k % LINE_ELEMS == 0)
+            for (int64_t line = 0; line < width; line++) /* those of the next strip */
+                lks_prefetch_far(from + k, (width + line) * stride * ELEM_BYTES, 1);
+        for (int64_t i = (width - 1) / LANES; i >= 0; i--)
+            pack_square(to + k * width, from + k, stride, i * LANES, width, LANES, width);
+    }
     for (; k < depth; k += LANES)
-        pack_squares(to + k * width, from + k, stride, lines, lks_min(LANES, depth - k), width);
+        for (int64_t i = (lines - 1) / LANES; i >= 0; i--)
+            pack_square(to + k * width, from + k, stride, i * LANES, lines,
+                        lks_min(LANES, depth - k), width);
 }
 
 LKS_INLINE void pack(elem *to, struct factor from, int64_t lines, int64_t depth, int64_t width)

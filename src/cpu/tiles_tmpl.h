@@ -45,16 +45,6 @@ LKS_INLINE int64_t lanes_of(struct tile_shape shape, int j)
     return j == shape.vectors - 1 ? shape.lanes : LANES;
 }
 
-/* NEON multiplies by any lane of a register, so one load serves several rows. */
-LKS_INLINE vector splat_row(const elem *a, int i, int64_t row_stride, bool packed)
-{
-#ifdef __aarch64__
-    if (packed)
-        return splat(load(a + i / LANES * LANES)[i % LANES]);
-#endif
-    return splat(a[packed ? i : i * row_stride]);
-}
-
 /* One k. */
 LKS_INLINE void step(struct tile *tile, struct tile_shape shape, const elem *a, int64_t row_stride,
                      const elem *b)
@@ -65,27 +55,23 @@ LKS_INLINE void step(struct tile *tile, struct tile_shape shape, const elem *a, 
         from_b[j] = load_some(b + j * LANES, lanes_of(shape, j));
     UNROLL
     for (int i = 0; i < shape.rows; i++) {
-        const vector from_a = splat_row(a, i, row_stride, shape.packed);
         UNROLL
         for (int j = 0; j < shape.vectors; j++)
-            tile->at[i][j] = fused(from_a, from_b[j], tile->at[i][j]);
+            tile->at[i][j] = shape.packed
+                                 ? fused_entry(a, i, from_b[j], tile->at[i][j])
+                                 : fused_scalar(a[i * row_stride], from_b[j], tile->at[i][j]);
     }
 }
 
 LKS_INLINE void add_packed(struct tile *tile, struct tile_shape shape, const elem *a, const elem *b,
                            int64_t depth)
 {
-    enum { STEPS = 4 };
     const int64_t strip_bytes = depth * TILE_ROWS * ELEM_BYTES;
-    int64_t k = 0;
-    for (; k + STEPS <= depth; k += STEPS, a += STEPS * TILE_ROWS, b += STEPS * TILE_COLUMNS) {
-        lks_prefetch_far(a, strip_bytes, STEPS * TILE_ROWS * ELEM_BYTES);
-        UNROLL
-        for (int i = 0; i < STEPS; i++)
-            step(tile, shape, a + i * TILE_ROWS, 1, b + i * TILE_COLUMNS);
-    }
-    for (; k < depth; k++, a += TILE_ROWS, b += TILE_COLUMNS)
+#pragma GCC unroll 4
+    for (int64_t k = 0; k < depth; k++, a += TILE_ROWS, b += TILE_COLUMNS) {
+        lks_prefetch_far(a, strip_bytes, 1); /* the next strip */
         step(tile, shape, a, 1, b);
+    }
 }
 
 LKS_INLINE void add_strided(struct tile *tile, struct tile_shape shape, const struct tiles *t,
