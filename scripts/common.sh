@@ -32,6 +32,8 @@ have() {
     libc6-dev) links cc ;;
     ninja-build) command -v ninja ;;
     llvm) command -v llvm-symbolizer ;;
+    qemu-user) command -v qemu-aarch64 && command -v qemu-x86_64 ;;
+    gcc-aarch64-linux-gnu) command -v aarch64-linux-gnu-gcc ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     libomp-dev) links clang -fopenmp -include omp.h ;;
     libclang-rt-dev) links clang -fsanitize=address,undefined ;;
