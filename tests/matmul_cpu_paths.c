@@ -48,13 +48,24 @@ Test(matmul_cpu_paths, every_height_and_width_of_a_tile_in_place)
                               (int)random_below(2) * TURN_A));
 }
 
-/* So many columns have A packed. A depth of up to 35 ends in every part of a square. */
-Test(matmul_cpu_paths, every_ragged_strip_of_packed_factors)
+/* The depths end in every part of a square. */
+Test(matmul_cpu_paths, every_ragged_strip_of_a_transposed_b)
 {
     FOR_EACH_FLOAT_TYPE(type)
-        for (int i = 0; i < 35; i++)
-            for (int turns = 0; turns <= TURN_BOTH; turns += TURN_B)
-                check(product(type, (struct matmul_shape){13 + i % 12, 513 + i, 35 - i, 0}, turns));
+        for (int n = 2; n <= 65; n++)
+            check(product(type, (struct matmul_shape){3, n, 17 + random_below(16), 0}, TURN_B));
+}
+
+/* Rows of A are packed only if a thread has over 32,768 elements of them, and over 96 columns. */
+Test(matmul_cpu_paths, ragged_strips_of_a_packed_a)
+{
+    FOR_EACH_FLOAT_TYPE(type) {
+        for (int i = 0; i < 6; i++) {
+            const struct matmul_shape shape = {121 + i + 6 * (i % 2), 97 + 5 * i, 273 + 3 * i, 0};
+            check_on_all_threads(product(type, shape, i % 2 * TURN_B));
+        }
+        check_on_all_threads(product(type, (struct matmul_shape){65, 259, 515, 0}, 0));
+    }
 }
 
 /* A transposed A is packed if its columns lie far apart, and so are the rows of B. */
@@ -68,17 +79,19 @@ Test(matmul_cpu_paths, every_ragged_strip_of_copied_factors)
 Test(matmul_cpu_paths, sums_wait_between_slices)
 {
     static const struct matmul_shape shapes[] = {
-        {7, 3, 256, 0},   {7, 3, 257, 0},    {17, 35, 512, 0},  {17, 35, 513, 0},
-        {29, 5, 1025, 0}, {14, 261, 515, 0}, {13, 521, 515, 0}, {197, 9, 520, 0},
+        {7, 3, 256, 0},   {7, 3, 257, 0},    {17, 35, 512, 0}, {17, 35, 513, 0},
+        {29, 5, 1025, 0}, {14, 261, 515, 0}, {197, 9, 520, 0},
     };
     check_each_turn(shapes, COUNT_OF(shapes));
+    FOR_EACH_FLOAT_TYPE(type)
+        check_on_all_threads(product(type, (struct matmul_shape){103, 259, 90, 0}, TURN_A));
 }
 
 Test(matmul_cpu_paths, few_rows_stream_through_b)
 {
     static const struct matmul_shape shapes[] = {
-        {2, 1024, 16, 0}, {3, 1025, 17, 0},      {12, 2051, 33, 0},
-        {13, 700, 33, 0}, {5, 37, PANEL + 9, 0},
+        {2, 2048, 16, 0}, {3, 2049, 17, 0}, {24, 513, 33, 0},
+        {2, 4101, 9, 0},  {25, 511, 33, 0}, {5, 37, PANEL + 9, 0},
     };
     check_each_turn(shapes, COUNT_OF(shapes));
 }
@@ -100,6 +113,8 @@ Test(matmul_cpu_paths, matrix_times_vector)
         }
         for (int outputs = 2048; outputs <= 8192; outputs *= 2)
             check_both_vector_products(type, outputs + random_below(2), 9);
+        check_both_vector_products(type, 8, 8);
+        check_both_vector_products(type, 3, 9);
         check_both_vector_products(type, 19, PANEL + 1);
         check_both_vector_products(type, 1003, 300);
     }
@@ -138,6 +153,23 @@ Test(matmul_cpu_paths, grids_for_any_number_of_threads)
     FOR_EACH_FLOAT_TYPE(type)
         FOR_EACH(shape, shapes)
             check_on_all_threads(product(type, *shape, any_turns()));
+}
+
+/* Their reference would take minutes, so one thread stands in, which takes panels in turn. */
+Test(matmul_cpu_paths, more_sums_than_scratch_holds)
+{
+    require_heavy();
+    static const struct matmul_shape shapes[] = {{480, 481, 19 * PANEL + 3, 0},
+                                                 {2900, 2901, 520, 0}};
+    lks_context *serial = new_context("cpu");
+    ASSERT_OK(lks_context_set_threads(serial, 1));
+    FOR_EACH_FLOAT_TYPE(type)
+        FOR_EACH(shape, shapes) {
+            struct trial trial = product(type, *shape, any_turns());
+            trial.stand_in = serial;
+            check_on_all_threads(trial);
+        }
+    lks_context_destroy(serial);
 }
 
 static double random_sign(void)
@@ -179,13 +211,13 @@ static void check_fused(lks_type type, int alpha_exponent, int exponent)
     const double nudge = ldexp(random_sign(), -2 - (int)random_below(digits - 2));
     struct trial trial = matmul_trial(type, (struct matmul_shape){1, COUNT_OF_OUTPUTS, 1, 0});
     const lks_array *x = trial.operands;
-    trial.alpha = ldexp(1 + nudge, alpha_exponent);
+    trial.alpha = random_sign() * ldexp(1 + nudge, alpha_exponent);
     trial.beta = 1;
     set_real(&x[A], 0, 1);
     for (int i = 0; i < COUNT_OF_OUTPUTS; i++) {
         const double near_inverse = 1 - nudge + (double)random_below(2) * nudge * nudge;
         const double significand = i % 2 ? sparse_significand(digits) : near_inverse;
-        set_real(&x[B], i, ldexp(significand, exponent - alpha_exponent));
+        set_real(&x[B], i, i % 50 ? ldexp(significand, exponent - alpha_exponent) : 0);
         set_real(&x[C], i, addend_for(trial.alpha * get_real(&x[B], i), digits));
     }
     sprinkle_special_floats(x[B], 16);
