@@ -68,18 +68,26 @@ struct kernels {
     digest_kernel *digest[TYPE_SLOTS]; /* signed types use the unsigned ones */
 };
 
-/* Unrolls a short loop of constant length, so that its arrays can live in registers. Under
- * AddressSanitizer they cannot, and the copies would only take long to compile. */
 #ifdef __clang__
 #if __has_feature(address_sanitizer)
-#define UNROLL
-#else
-#define UNROLL _Pragma("clang loop unroll(full)")
+#define SANITIZED
 #endif
 #elif defined __SANITIZE_ADDRESS__
+#define SANITIZED
+#endif
+
+/* UNROLL unrolls a short loop of constant length, so that its arrays can live in registers, and a
+ * SPECIALISED function is inlined to give its loops such lengths. Under AddressSanitizer no array
+ * lives in registers, and the copies would only take long to compile. */
+#ifdef SANITIZED
 #define UNROLL
+#define SPECIALISED __attribute__((noinline)) static
+#elif defined __clang__
+#define UNROLL _Pragma("clang loop unroll(full)")
+#define SPECIALISED LKS_INLINE
 #else
 #define UNROLL _Pragma("GCC unroll 64")
+#define SPECIALISED LKS_INLINE
 #endif
 
 /* lks_primitive_variant_isa, in a file that is compiled per instruction set. */

@@ -20,11 +20,12 @@ enum {
 enum {
     FEW_ROWS = 24,
     FEW_COLUMNS = 96,
+    SMALL_A = (128 << 10) / ELEM_BYTES, /* stays in the second-level cache beside a band */
     LONG_SLICE = 1024, /* rows of A that are read in place come from memory in long runs */
     SHORT_SLICE = 128, /* what is packed for a single band stays near */
     THIN_SLICE = 8,    /* rows of B that are read in place are as many streams */
     STREAM_COLUMNS = 2048,
-    LONG_ROW = 2048 / ELEM_BYTES,
+    LONG_ROW = 2048 / ELEM_BYTES,   /* of B: a shorter one makes no stream */
     NEAR = (32 << 10) / ELEM_BYTES, /* elements in the first-level cache */
 };
 
@@ -56,13 +57,12 @@ LKS_INLINE void descend(struct tiles *t, int64_t rows)
 LKS_INLINE void multiply_in_place(struct tiles *t, struct factor a, int64_t rows)
 {
     const int64_t most = t->columns <= LANES ? STRIDED_ROWS : lks_min(STRIDED_ROWS, TILE_ROWS);
-    for (int64_t i = 0;;) {
-        const int64_t left = rows - i, height = left <= most ? left : lks_min(most, (left + 1) / 2);
-        t->a = lines_from(a, i, 0);
+    for (int64_t left = rows; left > 0;) {
+        const int64_t height = left <= most ? left : lks_min(most, (left + 1) / 2);
+        t->a = lines_from(a, rows - left, 0);
         strided_kernels[height](t);
         descend(t, height);
-        if ((i += height) == rows)
-            return;
+        left -= height;
     }
 }
 
@@ -164,7 +164,7 @@ static void choose_blocking(const struct product *p, struct matmul_plan *plan)
     }
     plan->packs_b = p->b.line_stride != 1 || far_b;
     if (p->a.k_stride == 1) {
-        plan->packs_a = !few_rows && !few_columns && p->rows > 4 * NEAR / p->depth;
+        plan->packs_a = !few_rows && !few_columns && p->rows > SMALL_A / p->depth;
         plan->slice = few_columns && !few_rows ? LONG_SLICE : SLICE;
     } else {
         plan->packs_a = !is_near(p->a, p->depth);

@@ -53,8 +53,8 @@ LKS_INLINE struct square exchange_runs(struct square in, int run)
 
 /* Lane i of vector k is from[i * stride + k], for k < depth. Lanes from `lines` on repeat the last
  * line. */
-LKS_INLINE struct square load_transposed(const elem *from, int64_t stride, int64_t lines,
-                                         int64_t depth)
+SPECIALISED struct square load_transposed(const elem *from, int64_t stride, int64_t lines,
+                                          int64_t depth)
 {
     struct square square;
     UNROLL

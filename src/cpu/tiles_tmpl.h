@@ -9,10 +9,10 @@
 /* A tile takes three quarters of the vector registers. */
 #if VECTOR_BYTES == 64 || defined __aarch64__
 #define EACH_HEIGHT(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12)
-enum { TILE_ROWS = 12 };
+enum { TILE_ROWS = 12, MOST_ROWS = 12 };
 #else
 #define EACH_HEIGHT(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8)
-enum { TILE_ROWS = 6 }; /* a taller one is only one vector wide */
+enum { TILE_ROWS = 6, MOST_ROWS = 8 }; /* the taller ones are only one vector wide */
 #endif
 enum { ROW_VECTORS = 2, TILE_COLUMNS = ROW_VECTORS * LANES };
 
@@ -37,7 +37,7 @@ struct tile_shape {
 };
 
 struct tile {
-    vector at[12][ROW_VECTORS];
+    vector at[MOST_ROWS][ROW_VECTORS];
 };
 
 LKS_INLINE int64_t lanes_of(struct tile_shape shape, int j)
@@ -83,29 +83,48 @@ LKS_INLINE void add_strided(struct tile *tile, struct tile_shape shape, const st
         step(tile, shape, entry(a, 0, k), a.line_stride, b + k * b_step);
 }
 
+/* From sums that waited, or from +0 if that is NULL. */
+LKS_INLINE void begin_tile(struct tile *tile, struct tile_shape shape, const elem *sums)
+{
+    UNROLL
+    for (int i = 0; i < shape.rows; i++) {
+        UNROLL
+        for (int j = 0; j < shape.vectors; j++)
+            tile->at[i][j] = sums ? load(sums + i * TILE_COLUMNS + j * LANES) : splat(0);
+    }
+}
+
+LKS_INLINE void suspend_tile(const struct tile *tile, struct tile_shape shape, elem *sums)
+{
+    UNROLL
+    for (int i = 0; i < shape.rows; i++) {
+        UNROLL
+        for (int j = 0; j < shape.vectors; j++)
+            store(sums + i * TILE_COLUMNS + j * LANES, tile->at[i][j]);
+    }
+}
+
 LKS_INLINE void update_tile(const struct tile *tile, struct tile_shape shape, elem *c,
                             int64_t c_stride, struct scaling scaling, bool reads_c)
 {
     UNROLL
-    for (int i = 0; i < shape.rows; i++)
+    for (int i = 0; i < shape.rows; i++) {
         UNROLL
-    for (int j = 0; j < shape.vectors; j++)
-        update(c + i * c_stride + j * LANES, tile->at[i][j], lanes_of(shape, j), scaling, reads_c);
+        for (int j = 0; j < shape.vectors; j++)
+            update(c + i * c_stride + j * LANES, tile->at[i][j], lanes_of(shape, j), scaling,
+                   reads_c);
+    }
 }
 
-LKS_INLINE void multiply_tile(const struct tiles *t, int64_t index, struct tile_shape shape)
+SPECIALISED void multiply_tile(const struct tiles *t, int64_t index, struct tile_shape shape)
 {
     const int64_t size = shape.rows * TILE_COLUMNS, column = index * TILE_COLUMNS;
     struct tile tile;
-    UNROLL
-    for (int i = 0; i < shape.rows; i++)
-        UNROLL
-    for (int j = 0; j < shape.vectors; j++)
-        tile.at[i][j] =
-            t->resumes ? load(t->sums + index * size + i * TILE_COLUMNS + j * LANES) : splat(0);
+    begin_tile(&tile, shape, t->resumes ? t->sums + index * size : NULL);
 
     const elem *b = t->b + index * t->b_tile_step;
     if (shape.packed) {
+        /* The next tile's sums, and this one's rows of C, which may end in a further line. */
         lks_prefetch(t->sums, (index + 1) * size * ELEM_BYTES, size * ELEM_BYTES);
         for (int i = 0; t->c && i < shape.rows; i++)
             lks_prefetch(t->c + i * t->c_stride + column, 0, TILE_COLUMNS * ELEM_BYTES + 1);
@@ -114,18 +133,12 @@ LKS_INLINE void multiply_tile(const struct tiles *t, int64_t index, struct tile_
         add_strided(&tile, shape, t, b);
     }
 
-    if (!t->c) {
-        elem *sums = t->sums + index * size;
-        UNROLL
-        for (int i = 0; i < shape.rows; i++)
-            UNROLL
-        for (int j = 0; j < shape.vectors; j++)
-            store(sums + i * TILE_COLUMNS + j * LANES, tile.at[i][j]);
-    } else if (t->scaling.beta == 0) {
+    if (!t->c)
+        suspend_tile(&tile, shape, t->sums + index * size);
+    else if (t->scaling.beta == 0)
         update_tile(&tile, shape, t->c + column, t->c_stride, t->scaling, false);
-    } else {
+    else
         update_tile(&tile, shape, t->c + column, t->c_stride, t->scaling, true);
-    }
 }
 
 LKS_INLINE void multiply_tiles(const struct tiles *t, int rows, bool packed)
