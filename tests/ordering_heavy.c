@@ -183,8 +183,8 @@ Test(ordering_heavy, a_row_without_keys_out_passes_30_bits)
 {
     require_gpu_backend();
     start_in_turn();
-    const struct split_types forms[] = {{LKS_I32, .values_out = LKS_I32},
-                                        {LKS_I64, .values_out = LKS_U32},
+    const struct split_types forms[] = {positions_of(LKS_I32, LKS_I32),
+                                        positions_of(LKS_I64, LKS_U32),
                                         {LKS_U64, LKS_U8, .values_out = LKS_U8}};
     FOR_EACH(types, forms)
         check_long_row(sort_pattern(*types, false), past_32_bits / 4, VALUES_IN_PLACE, 1);

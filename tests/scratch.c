@@ -250,11 +250,9 @@ Test(scratch, of_a_sort_is_one_copy)
 Test(scratch, of_a_sort_without_keys_out_is_one_copy)
 {
     require_heap_figures();
-    const struct split_types forms[] = {{LKS_F32, .values_out = LKS_I32},
-                                        {LKS_U64, .values_out = LKS_U32},
-                                        with_values(LKS_U32, LKS_U8),
-                                        with_values(LKS_I64, LKS_U8),
-                                        with_values(LKS_F64, LKS_F64)};
+    const struct split_types forms[] = {
+        positions_of(LKS_F32, LKS_I32), positions_of(LKS_U64, LKS_U32),
+        with_values(LKS_U32, LKS_U8), with_values(LKS_I64, LKS_U8), with_values(LKS_F64, LKS_F64)};
     FOR_EACH(types, forms) {
         const struct shape shape = rows_of(1, pairs_to_order(*types));
         expect_little_scratch(

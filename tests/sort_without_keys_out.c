@@ -1,11 +1,6 @@
 /* Without keys_out, keys have no array to alternate with, so long rows go ways of their own. */
 #include "support/orderings.h"
 
-static struct split_types positions_of(lks_type keys, lks_type positions)
-{
-    return (struct split_types){.keys = keys, .values_out = positions};
-}
-
 static struct split_types values_of(lks_type keys, lks_type values)
 {
     return without_keys_out(with_values(keys, values));

@@ -27,9 +27,9 @@ lks_status lks_cuda_copy(engine *engine, const lks_array *in, const lks_array *o
 {
     const int64_t n = lks_size(in);
     const int width = lks_width(in->type);
-    if (lks_is_contiguous(in) && lks_is_contiguous(out))
-        return engine->backend->transfer(engine, in->data, out->data, n * width);
     const Queue queue(engine);
+    if (lks_is_contiguous(in) && lks_is_contiguous(out))
+        return queue.copy(in->data, out->data, n * width);
     return with_word(width, [&](auto word) {
         return queue.launch(copy_strided<decltype(word)>,
                             {queue.resident_blocks(n, kThreads, 8), kThreads}, lks_merge_axes(in),

@@ -42,6 +42,15 @@ __device__ Word afresh(Word word)
     return word;
 }
 
+// Calls f(i) for each i < N, so that arrays that it indexes can stay in registers.
+template <int N, class F>
+__device__ void unrolled(F f)
+{
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        f(i);
+}
+
 // For data that the kernel does not write.
 template <class T>
 __device__ Vector<T> load_vector(const T *aligned)

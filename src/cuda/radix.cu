@@ -109,7 +109,7 @@ lks_status RadixSort::run_batch(const Queue &queue, const RadixScratch &scratch,
     const int64_t first = first_row * task.length, row_starts = legs * kBuckets;
     void *const keys_out = advanced(task.keys_out, first * sizeof(Key));
     void *const values_out = advanced(task.values_out, first * task.value_width);
-    uint64_t *const starts = reinterpret_cast<uint64_t *>(scratch.tables);
+    uint64_t *const starts = scratch.starts();
     unsigned *const statuses = reinterpret_cast<unsigned *>(starts + passes * rows * row_starts);
     unsigned *const ticket = statuses + rows * tiles * kBuckets, *const plans = ticket + 1;
     Pass job = {};

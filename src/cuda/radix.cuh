@@ -29,6 +29,8 @@ struct RadixScratch {
     char *tables = nullptr, *spare_keys = nullptr, *spare_values = nullptr;
     char *more_keys = nullptr;                        // stands in for a missing keys_out
     char *second_digits = nullptr, *uppers = nullptr; // for ShedKeys
+
+    uint64_t *starts() const { return reinterpret_cast<uint64_t *>(tables); }
 };
 
 // A sort by the `bits` bits of the ranks from `first_bit` on: all of them, or up to 16 of an
@@ -49,8 +51,8 @@ public:
 
     lks_status take_scratch(const Queue &queue, RadixScratch *scratch) const;
 
-    // On one row and up to kDigitBits bits, it leaves the buckets' starts at the head of the
-    // tables: a uint64_t each, plus 1.
+    // On one row and up to kDigitBits bits, it leaves the buckets' starts, each plus 1, in the
+    // scratch's `starts`.
     lks_status run(const Queue &queue, const RadixScratch &scratch) const;
 
 private:

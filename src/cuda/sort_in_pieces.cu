@@ -42,7 +42,7 @@ __device__ Cut<Index> cut_after(Index count, Cut<Index> from, const Cut<Index> &
     while (count > 0) {
         Index third = (count + kPieces - 1) / kPieces, steps[kPieces];
         if (sizeof(Index) == 8 && third > kTile)
-            third = uint64_t(1) << (63 - __clzll(third));
+            third = lks_top_bit(third);
         decltype(rank_at(0)) ranks[kPieces];
 #pragma unroll
         for (int p = 0; p < kPieces; p++) {

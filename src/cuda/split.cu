@@ -56,6 +56,5 @@ lks_status lks_cuda_split(engine *engine, const split_task *task)
     if (!task->offsets)
         return LKS_OK;
     return queue.launch(write_offsets, {(1 << task->bits) / kThreads + 1, kThreads}, *task,
-                        one_digit ? reinterpret_cast<const uint64_t *>(scratch.tables) : starts,
-                        one_digit);
+                        one_digit ? scratch.starts() : starts, one_digit);
 }

@@ -86,7 +86,7 @@ public:
             if (digit == 1) {
                 Key digits[N];
                 load(digits, job.second_digits, UINT8_MAX);
-                for_each<N>([&](int i) { keys[i] = keys[i] << kDigitBits | digits[i]; });
+                unrolled<N>([&](int i) { keys[i] = keys[i] << kDigitBits | digits[i]; });
             }
         } else if (!job.uppers) {
             load(keys, static_cast<const Key *>(job.keys.in), last<float, Key>());
@@ -96,7 +96,7 @@ public:
             uint64_t wide[N];
             load(wide, static_cast<const uint64_t *>(job.keys.in), last<double, uint64_t>());
             to_ranks<double>(wide);
-            for_each<N>([&](int i) {
+            unrolled<N>([&](int i) {
                 keys[i] = wide[i] >> 32 * word;
                 values[i] = wide[i] >> 32;
             });
@@ -107,7 +107,7 @@ public:
     __device__ void finish_load(Key (&keys)[N]) const
     {
         if (progress.done > 0)
-            for_each<N>([&](int i) { keys[i] <<= (digit == 1 ? 1 : 2) * kDigitBits; });
+            unrolled<N>([&](int i) { keys[i] <<= (digit == 1 ? 1 : 2) * kDigitBits; });
         else if (!job.uppers)
             to_ranks<float>(keys);
     }
@@ -134,14 +134,6 @@ private:
         return plan > kWordPlan ? plan & kWordPlan : 0;
     }
 
-    template <int N, class F>
-    __device__ static void for_each(F f)
-    {
-#pragma unroll
-        for (int i = 0; i < N; i++)
-            f(i);
-    }
-
     template <class Float, class Integer>
     __device__ Integer last() const
     {
@@ -152,9 +144,9 @@ private:
     __device__ void to_ranks(Integer (&keys)[N]) const
     {
         if (job.float_keys)
-            for_each<N>([&](int i) { keys[i] = job.order.rank<Float>(keys[i]); });
+            unrolled<N>([&](int i) { keys[i] = job.order.rank<Float>(keys[i]); });
         else
-            for_each<N>([&](int i) { keys[i] = job.order.rank<Integer>(keys[i]); });
+            unrolled<N>([&](int i) { keys[i] = job.order.rank<Integer>(keys[i]); });
     }
 
     const Pass &job;

@@ -38,9 +38,7 @@ __device__ void for_each_item(int groups, F f)
     for (int group = 0; group < N / kEach; group++) {
         if (group == groups)
             break;
-#pragma unroll
-        for (int i = 0; i < kEach; i++)
-            f(group * kEach + i);
+        unrolled<kEach>([&](int i) { f(group * kEach + i); });
     }
 }
 

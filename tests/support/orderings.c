@@ -17,6 +17,11 @@ struct split_types with_positions(lks_type keys)
     return (struct split_types){keys, 0, keys, random_index_type(), random_index_type()};
 }
 
+struct split_types positions_of(lks_type keys, lks_type positions)
+{
+    return (struct split_types){.keys = keys, .values_out = positions};
+}
+
 struct split_types with_anything(lks_type keys)
 {
     const struct split_types choices[] = {

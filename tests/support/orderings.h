@@ -15,6 +15,7 @@ extern const lks_type every_width[4];
 /* With `values` 0, the first gives keys alone. */
 struct split_types with_values(lks_type keys, lks_type values);
 struct split_types with_positions(lks_type keys);
+struct split_types positions_of(lks_type keys, lks_type positions); /* without keys_out */
 struct split_types with_anything(lks_type keys);
 struct split_types without_keys_out(struct split_types types);
 
