@@ -1,35 +1,8 @@
-#include "support/inputs.h"
+#include "support/products.h"
 
 #include <math.h>
 
-enum { TRANSPOSES = 8 }; /* a bit for each operand that is stored by columns */
-
-/* The layouts that kernels take as they are. */
-static const enum layout direct_layouts[] = {DENSE, MISALIGNED, PADDED};
-
-static lks_array transposed(lks_array view)
-{
-    return lks_transpose(view, view.rank - 2, view.rank - 1);
-}
-
 static const int matrices[] = {A, B, C};
-
-static struct trial stored(struct trial trial, int transposes, enum layout layout)
-{
-    for (int i = 0; i < COUNT_OF(matrices); i++) {
-        lks_array *view = &trial.operands[matrices[i]];
-        if (transposes >> i & 1)
-            *view = transposed(new_copy(transposed(*view), layout));
-        else if (layout != DENSE)
-            *view = new_copy(*view, layout);
-    }
-    return trial;
-}
-
-static struct trial stored_anyhow(struct trial trial)
-{
-    return stored(trial, (int)random_below(TRANSPOSES), RANDOM_ENTRY(direct_layouts));
-}
 
 static struct trial product(lks_type type, int64_t m, int64_t n, int64_t k)
 {
@@ -46,17 +19,29 @@ Test(matmul, every_ragged_edge)
     FOR_EACH_FLOAT_TYPE(type)
         for (int m = 1; m <= 17; m++)
             for (int n = 1 + m % 2; n <= 66; n += 2)
-                check(stored(product(type, m, n, small()), (int)random_below(4), DENSE));
+                check_each_method(
+                    stored(product(type, m, n, small()), (int)random_below(4), DENSE));
 }
 
 Test(matmul, boundary_sizes_of_each_dimension)
 {
     FOR_EACH_FLOAT_TYPE(type)
         FOR_EACH_SIZE(size, 14) {
-            check(stored_anyhow(product(type, size, small(), small())));
-            check(stored_anyhow(product(type, small(), size, small())));
-            check(stored_anyhow(product(type, small(), small(), size)));
+            check_each_method(stored_anyhow(product(type, size, small(), small())));
+            check_each_method(stored_anyhow(product(type, small(), size, small())));
+            check_each_method(stored_anyhow(product(type, small(), small(), size)));
         }
+}
+
+Test(matmul, either_side_of_a_panel)
+{
+    FOR_EACH_FLOAT_TYPE(type)
+        for (int panels = 1; panels <= 2; panels++)
+            for (int k = panels * PANEL - 1; k <= panels * PANEL + 1; k++) {
+                check_each_method(stored_anyhow(product(type, 33, 35, k)));
+                check_each_method(stored_anyhow(product(type, 70, 1, k)));
+                check_each_method(stored_anyhow(product(type, 1, 70, k)));
+            }
 }
 
 Test(matmul, every_transpose_and_leading_dimension)
@@ -67,9 +52,9 @@ Test(matmul, every_transpose_and_leading_dimension)
     };
     FOR_EACH_FLOAT_TYPE(type)
         FOR_EACH(shape, shapes)
-            FOR_EACH(layout, direct_layouts)
-                for (int transposes = 0; transposes < TRANSPOSES; transposes++)
-                    check(stored(matmul_trial(type, *shape), transposes, *layout));
+            for (enum layout layout = DENSE; layout <= PADDED; layout++)
+                FOR_EACH_TURN(turns, TURN_ALL)
+    check_each_method(stored(matmul_trial(type, *shape), turns, layout));
 }
 
 Test(matmul, past_each_cache_block_on_all_threads)
@@ -88,13 +73,13 @@ Test(matmul, any_axis_may_run_backwards)
     FOR_EACH_FLOAT_TYPE(type)
         FOR_EACH(i, matrices)
             for (int axis = 0; axis < 3; axis++)
-                for (int transposes = 0; transposes < TRANSPOSES; transposes++) {
-                    struct trial trial =
-                        stored(matmul_trial(type, (struct matmul_shape){68, 36, 20, 2}), transposes,
-                               DENSE);
+                FOR_EACH_TURN(turns, TURN_ALL)
+                {
+                    struct trial trial = stored(
+                        matmul_trial(type, (struct matmul_shape){68, 36, 20, 2}), turns, DENSE);
                     lks_array *view = &trial.operands[*i];
                     *view = lks_slice(*view, axis, view->shape[axis] - 1, -1, -1);
-                    check(trial);
+                    check_each_method(trial);
                 }
 }
 
@@ -107,7 +92,7 @@ Test(matmul, inputs_may_repeat_elements)
                 for (int stride = 0; stride <= 1; stride++) {
                     struct trial trial = matmul_trial(type, (struct matmul_shape){36, 68, 20, 3});
                     trial.operands[i].stride[axis] = stride;
-                    check(trial);
+                    check_each_method(trial);
                 }
 }
 
@@ -117,7 +102,7 @@ Test(matmul, batches)
         {5, 7, 3, 1}, {65, 33, 17, 5}, {4, 4, 4100, 7}, {3, 5, 0, 4}, {2, 3, 2, 70001}};
     FOR_EACH_FLOAT_TYPE(type) {
         FOR_EACH(shape, shapes)
-            check(stored_anyhow(matmul_trial(type, *shape)));
+            check_each_method(stored_anyhow(matmul_trial(type, *shape)));
         struct trial empty = matmul_trial(type, shapes[0]);
         FOR_EACH(i, matrices)
             empty.operands[*i].shape[0] = 0;
@@ -149,26 +134,8 @@ Test(matmul, special_factors)
                     sprinkle_special_floats(trial.operands[C], 20);
                     if ((float)*beta == 0 && random_below(2))
                         fill_with_nans(trial.operands[C]);
-                    check(trial);
+                    check_each_method(trial);
                 }
-}
-
-/* Every product underflows to -0, so a +0 from padding or from a partial sum shows in C. */
-static struct trial with_negative_zeros(struct trial trial)
-{
-    const lks_type type = trial.operands[C].type;
-    fill_with(trial.operands[A], special_float(type, LEAST_SUBNORMAL));
-    fill_with(trial.operands[B], special_float(type, LEAST_SUBNORMAL + 1));
-    fill_with(trial.operands[C], special_float(type, ZERO + 1));
-    trial.alpha = trial.beta = 1;
-    return trial;
-}
-
-static struct trial with_special_floats(struct trial trial)
-{
-    FOR_EACH(i, matrices)
-        sprinkle_special_floats(trial.operands[*i], 8);
-    return trial;
 }
 
 static struct trial with_subnormal_products(struct trial trial)
@@ -186,11 +153,14 @@ Test(matmul, special_floats)
     static const int64_t depths[] = {1, 2, 3, 5, 8, 13, 16, 31, 33, 600, 4097, 8195};
     FOR_EACH_FLOAT_TYPE(type)
         FOR_EACH(k, depths)
-            for (int transposes = 0; transposes < 4; transposes++) {
+            FOR_EACH_TURN(turns, TURN_BOTH)
+            {
                 const struct matmul_shape shape = {*k < 100 ? 37 : 3, *k < 100 ? 67 : 5, *k, 0};
-                check(stored(with_negative_zeros(matmul_trial(type, shape)), transposes, PADDED));
-                check(stored_anyhow(with_special_floats(matmul_trial(type, shape))));
-                check(stored_anyhow(with_subnormal_products(matmul_trial(type, shape))));
+                check_each_method(
+                    stored(with_negative_zeros(matmul_trial(type, shape)), turns, PADDED));
+                check_each_method(stored_anyhow(with_special_floats(matmul_trial(type, shape))));
+                check_each_method(
+                    stored_anyhow(with_subnormal_products(matmul_trial(type, shape))));
             }
 }
 
@@ -209,50 +179,16 @@ Test(matmul, blocks_of_one_matrix)
                 trial.operands[A] = lks_slice(bottom, 1, 0, *cut, 1);
                 trial.operands[B] = lks_slice(top, 1, *cut, SIZE, 1);
                 trial.operands[C] = lks_slice(bottom, 1, *cut, SIZE, 1);
-                check(trial);
+                check_each_method(trial);
             }
-}
-
-/* A GPU takes to its large tiles only when C has millions of entries. */
-static void check_against_cpu(struct trial trial)
-{
-    static lks_context *cpu;
-    trial.stand_in = cpu = cpu ? cpu : new_context("cpu");
-    check(trial);
-}
-
-static void check_large_tiles(lks_type type)
-{
-    require_gpu_backend();
-    static const struct matmul_shape shapes[] = {
-        {2048, 2048, 64, 0}, {2044, 2036, 44, 0}, {2040, 2043, 37, 0}, {125, 251, 21, 132}};
-    for (int transposes = 0; transposes < 4; transposes++) {
-        FOR_EACH(shape, shapes)
-            FOR_EACH(layout, direct_layouts) {
-                struct trial trial = matmul_trial(type, *shape);
-                trial.beta = (double)random_below(3);
-                check_against_cpu(stored(with_special_floats(trial), transposes, *layout));
-            }
-        check_against_cpu(
-            stored(with_negative_zeros(product(type, 2039, 2043, 3)), transposes, PADDED));
-    }
-}
-
-Test(matmul, large_tiles_f32)
-{
-    check_large_tiles(LKS_F32);
-}
-Test(matmul, large_tiles_f64)
-{
-    check_large_tiles(LKS_F64);
 }
 
 static void check_two_panels(lks_type type, bool ragged)
 {
     require_gpu_backend();
     static const struct matmul_shape shapes[] = {{2048, 2048, 4160, 0}, {2039, 2043, 4133, 0}};
-    for (int transposes = 0; transposes < 4; transposes++)
-        check_against_cpu(stored(matmul_trial(type, shapes[ragged]), transposes, DENSE));
+    FOR_EACH_TURN(turns, TURN_BOTH)
+    check(against_cpu(stored(matmul_trial(type, shapes[ragged]), turns, DENSE)));
 }
 
 Test(matmul, two_panels_of_full_large_tiles_f32)

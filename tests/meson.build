@@ -24,6 +24,7 @@ test_sources = files(
   'support/main.c',
   'support/oracle.c',
   'support/orderings.c',
+  'support/products.c',
   'support/random_trials.c',
   'support/reference.c',
   'support/reference_exact.c',
@@ -84,7 +85,7 @@ test_sources = files(
   'views.c',
 )
 if have_cuda
-  test_sources += files('support/streams.c', 'cuda.c', 'cuda_queues.c')
+  test_sources += files('support/streams.c', 'cuda.c', 'cuda_queues.c', 'matmul_gpu_paths.c')
 endif
 mpfr_dep = dependency('mpfr', required: false)
 

@@ -125,6 +125,16 @@ static void close_device(struct gpu *gpu)
     cudaThreadExchangeStreamCaptureMode(&mode);
 }
 
+/* A trial that cannot tell rising from falling k proves nothing. */
+static lks_status vet_tensor_cores(struct gpu *gpu)
+{
+    struct tensor_trial trial = {0};
+    if (gpu->architecture >= 80)
+        LKS_TRY(lks_cuda_try_tensor_cores(&gpu->resident, &trial));
+    gpu->tensor_cores = trial.from_rising == 0 && trial.from_falling > 0;
+    return LKS_OK;
+}
+
 static lks_status open_device(struct gpu *gpu, int device)
 {
     enum cudaStreamCaptureMode mode = lks_cuda_relax();
@@ -133,6 +143,8 @@ static lks_status open_device(struct gpu *gpu, int device)
         status = create_pool(gpu, device);
     if (status == LKS_OK)
         status = lks_resident_open(&gpu->resident, gpu->pool);
+    if (status == LKS_OK)
+        status = vet_tensor_cores(gpu);
     if (status != LKS_OK)
         close_device(gpu);
     cudaThreadExchangeStreamCaptureMode(&mode);

@@ -14,12 +14,15 @@ struct gpu {
     void *primary_context;
     cudaMemPool_t pool; /* NULL until the device is first used */
     int multiprocessors;
-    int capability;   /* of the device: 90 for 9.0 */
-    int architecture; /* that the code running on it was compiled for: 75 for compute_75 */
-    int shared_bytes; /* of dynamic shared memory for a block; STATIC_SHARED_BYTES come on top */
+    int capability;    /* of the device: 90 for 9.0 */
+    int architecture;  /* that the code running on it was compiled for: 75 for compute_75 */
+    int shared_bytes;  /* of dynamic shared memory for a block; STATIC_SHARED_BYTES come on top */
+    bool tensor_cores; /* whether those for FP64 keep the contract's order */
+    int matmul_rank;   /* 0. The tests raise it to reach the methods that are not the fastest */
     struct resident resident;
 };
 
+enum { MATMUL_METHODS = 6 }; /* that can suit one product */
 enum { MAX_SCRATCH_BLOCKS = 32, STATIC_SHARED_BYTES = 1 << 10, DEFAULT_SHARED_BYTES = 48 << 10 };
 
 struct cuda_engine {
@@ -56,6 +59,13 @@ lks_status lks_cuda_allow_shared(const struct gpu *gpu, const void *kernel);
 
 /* The architecture of the code that the current device would run. */
 cudaError_t lks_cuda_probe(int *architecture);
+
+/* How many trial outputs of the current device's FP64 tensor cores differ from a chain of fma. It
+ * waits for the resident stream, and needs code for compute_80 or later. */
+struct tensor_trial {
+    unsigned from_rising, from_falling; /* k */
+};
+lks_status lks_cuda_try_tensor_cores(const struct resident *resident, struct tensor_trial *trial);
 
 lks_status lks_cuda_copy(struct engine *, const lks_array *in, const lks_array *out);
 lks_status lks_cuda_reduce(struct engine *, const struct reduce_task *);

@@ -2,28 +2,113 @@
 // `outer` is the operand's other axis: the rows of A, or the columns of B.
 #pragma once
 
+#include "core/backend.h"
 #include "cuda/memory.cuh"
+#include "cuda/tree.cuh"
 
+#include <algorithm>
 #include <cuda_pipeline.h>
 
 namespace lks
 {
 
-// One step of an operand in shared memory. K_INNER says whether k is the contiguous axis. The
-// padding keeps the lines of a fragment on different banks.
-template <class T, int OUTER, int DEPTH, bool K_INNER>
+constexpr int kBankRowBytes = 128;
+
+// Copies of vectors run at half speed unless they fill aligned rows of banks.
+template <class T>
+__device__ T *aligned_shared()
+{
+    extern __shared__ __align__(kBankRowBytes) char bank_rows[];
+    return reinterpret_cast<T *>(bank_rows);
+}
+
+// One step of an operand in shared memory. K_INNER says whether k is the contiguous axis. To bring
+// neighbouring lines to different banks, there is a GAP after each, or else the parts of a row of
+// banks change places, differently in each of SWIZZLE lines.
+template <class T, int OUTER, int DEPTH, bool K_INNER, int GAP, int SWIZZLE = 1>
 struct Slab {
     using Value = T;
     static constexpr int kOuter = OUTER, kDepth = DEPTH;
     static constexpr bool kKInner = K_INNER;
-    alignas(16) T lines[K_INNER ? OUTER : DEPTH][(K_INNER ? DEPTH : OUTER) + 4];
+    static constexpr int kPitch = (K_INNER ? DEPTH : OUTER) + GAP;
+    static constexpr int kSwizzled = SWIZZLE > 1 ? kBankRowBytes / sizeof(T) : 1;
+    static_assert(kPitch % kSwizzled == 0);
 
-    __device__ T &at(int outer, int k) { return K_INNER ? lines[outer][k] : lines[k][outer]; }
+    alignas(16) T elements[(K_INNER ? OUTER : DEPTH) * kPitch];
+
+    // From the element at `origin`, whose coordinates have no bit in common with these.
+    static __device__ int offset(unsigned outer, unsigned k, int origin = 0)
+    {
+        const unsigned line = K_INNER ? outer : k, along = K_INNER ? k : outer;
+        return (origin ^ along % kSwizzled ^ line % SWIZZLE * (kSwizzled / SWIZZLE)) +
+               int(along / kSwizzled * kSwizzled + line * kPitch);
+    }
+
+    __device__ T &at(int outer, int k, int origin = 0)
+    {
+        return elements[offset(outer, k, origin)];
+    }
 };
 
+// A's rows or B's columns.
+struct Factor {
+    const void *data;
+    int64_t batch_stride, outer_stride, k_stride, outer;
+
+    static __host__ __device__ Factor a_of(const matmul_task &task)
+    {
+        return {task.a.data, task.a.batch_stride, task.a.row_stride, task.a.column_stride, task.m};
+    }
+
+    static __host__ __device__ Factor b_of(const matmul_task &task)
+    {
+        return {task.b.data, task.b.batch_stride, task.b.column_stride, task.b.row_stride, task.n};
+    }
+
+    // Both strides are 1 if an extent is, and then the longer axis is the one to copy along.
+    bool is_k_inner(int64_t k) const { return k_stride == 1 && (outer_stride != 1 || k > outer); }
+
+    // Whether its lines consist of whole, aligned vectors of `size` elements.
+    bool is_in_vectors(int64_t k, int size) const
+    {
+        const int64_t lines = is_k_inner(k) ? outer_stride | k : k_stride | outer;
+        return is_vector_aligned(data) && (lines | batch_stride) % size == 0;
+    }
+};
+
+// The same number, but even the assembler cannot tell. So it keeps it in a register, where it would
+// else compute it from the thread's index again and again.
+__device__ inline int pinned(int number)
+{
+    return __shfl_xor_sync(kAllLanes, number, 0);
+}
+
+// A predicated instruction, since the compiler would branch around the address arithmetic too.
+template <int BYTES>
+__device__ void copy_async_if(bool condition, void *to, const void *from)
+{
+#if __CUDA_ARCH__ >= 800
+    const unsigned address = __cvta_generic_to_shared(to);
+    if constexpr (BYTES == 16)
+        asm volatile("{.reg .pred p; setp.ne.b32 p, %2, 0;"
+                     "@p cp.async.cg.shared.global [%0], [%1], 16;}" ::"r"(address),
+                     "l"(from), "r"(int(condition)));
+    else
+        asm volatile("{.reg .pred p; setp.ne.b32 p, %2, 0;"
+                     "@p cp.async.ca.shared.global [%0], [%1], %3;}" ::"r"(address),
+                     "l"(from), "r"(int(condition)), "n"(BYTES));
+#else
+    if (condition)
+        __pipeline_memcpy_async(to, from, BYTES);
+#endif
+}
+
 // K_INNER says whether k is the contiguous axis in global memory. If the slab differs, elements are
-// copied one by one, which transposes them.
-template <class Slab, int THREADS, bool K_INNER>
+// copied one by one, which transposes them. What lies past the outer extent is not copied, since it
+// only reaches results that are not stored.
+//
+// The first step is the short one. So no later one tests k.
+template <class Slab, int THREADS, bool K_INNER, bool IN_VECTORS>
 class Feed
 {
     using T = typename Slab::Value;
@@ -31,94 +116,72 @@ class Feed
     static constexpr int kLines = K_INNER ? Slab::kOuter : Slab::kDepth;
     static constexpr int kLength = K_INNER ? Slab::kDepth : Slab::kOuter;
 
-    // Each thread copies pieces of V elements, with kAcross threads along a line. To transpose
-    // without bank conflicts, those take one 32-byte sector.
-    template <int V>
-    struct Pattern {
-        static constexpr int kFit = kLength / V < THREADS ? kLength / V : THREADS;
-        static constexpr int kAcross = kTransposes ? 32 / sizeof(T) : kFit;
-        static constexpr int kPerLine = kLength / V / kAcross;
-        static constexpr int kPieces = kLines * kLength / V / THREADS;
-        static __device__ int line(int piece)
-        {
-            return threadIdx.x / kAcross + piece / kPerLine * (THREADS / kAcross);
-        }
-        static __device__ int along(int piece)
-        {
-            return (threadIdx.x % kAcross + piece % kPerLine * kAcross) * V;
-        }
-    };
-    static constexpr int kWide = kTransposes ? 1 : Vector<T>::kSize;
-    using Whole = Pattern<kWide>;
-
-    static __device__ T *target(Slab &slab, int line, int along)
-    {
-        return K_INNER ? &slab.at(line, along) : &slab.at(along, line);
-    }
+    // Each thread copies pieces of V elements, with kAcross threads along a line. Those take a row
+    // of banks, or to transpose without conflicts one 32-byte sector.
+    static constexpr int V = IN_VECTORS && !kTransposes ? Vector<T>::kSize : 1;
+    static constexpr int kRun = (kTransposes ? 32 : kBankRowBytes) / (V * sizeof(T));
+    static constexpr int kAcross = std::min(kLength / V, std::max(kRun, THREADS / kLines));
+    static constexpr int kDown = THREADS / kAcross, kPerLine = kLength / V / kAcross;
+    static constexpr int kPieces = kLines / kDown * kPerLine;
+    static_assert(kPieces * THREADS * V == kLines * kLength);
 
     const T *next; // this thread's first piece of the next step
     int64_t line_stride;
-    int outer_count;
-    bool aligned;
+    int origin;     // of that piece in a slab
+    int outer_left; // from that piece on
 
-public:
-    // The tile's part starts at `first` of `extent` along the outer axis.
-    __device__ Feed(const T *data, int64_t outer_stride, int64_t k_stride, int64_t first,
-                    int64_t extent)
-        : line_stride(K_INNER ? outer_stride : k_stride),
-          outer_count(lks_min(extent - first, Slab::kOuter))
-    {
-        data += first * outer_stride;
-        aligned = kWide == 1 || (is_vector_aligned(data) && line_stride % kWide == 0);
-        next = data + Whole::line(0) * line_stride + Whole::along(0);
-    }
+    static __device__ int own_line() { return threadIdx.x / kAcross; }
+    static __device__ int own_along() { return threadIdx.x % kAcross * V; }
 
-    // Whether load_whole serves full steps.
-    __device__ bool is_whole() const { return aligned && outer_count == Slab::kOuter; }
-
-    // One of PARTS shares of a step, so that copies can be spread among arithmetic.
     template <int PARTS>
-    __device__ void load_whole(Slab &slab, int part) const
+    __device__ void copy(Slab &slab, int part, int outer_limit, int k_limit)
     {
 #pragma unroll
-        for (int piece = 0; piece < Whole::kPieces; piece++)
-            if (piece * PARTS / Whole::kPieces == part)
-                __pipeline_memcpy_async(target(slab, Whole::line(piece), Whole::along(piece)),
-                                        next + (Whole::line(piece) - Whole::line(0)) * line_stride +
-                                            (Whole::along(piece) - Whole::along(0)),
-                                        kWide * sizeof(T));
-    }
-
-    // A step of any alignment, with `depth` values of k. What lies past the outer extent is left as
-    // it is, since it only reaches results that are not stored.
-    __device__ void load_ragged(Slab &slab, int depth) const
-    {
-        using Each = Pattern<1>;
-        const int lines = (K_INNER ? outer_count : depth) - Each::line(0);
-        const int length = (K_INNER ? depth : outer_count) - Each::along(0);
-        const T *source = next + (Each::line(0) - Whole::line(0)) * line_stride +
-                          (Each::along(0) - Whole::along(0));
-#pragma unroll
-        for (int piece = 0; piece < Each::kPieces; piece++) {
-            const int line = Each::line(piece), along = Each::along(piece);
-            if (line - Each::line(0) < lines && along - Each::along(0) < length)
-                __pipeline_memcpy_async(target(slab, line, along),
-                                        source + (along - Each::along(0)), sizeof(T));
-            source += (Each::line(piece + 1) - line) * line_stride;
+        for (int piece = 0; piece < kPieces; piece++) {
+            const int line = (K_INNER ? piece / kPerLine : piece % (kLines / kDown)) * kDown;
+            const int along = (K_INNER ? piece % kPerLine : piece / (kLines / kDown)) * kAcross * V;
+            if (piece * PARTS / kPieces == part)
+                copy_async_if<V * sizeof(T)>(
+                    (K_INNER ? line : along) < outer_limit && (K_INNER ? along : line) < k_limit,
+                    &slab.at(K_INNER ? line : along, K_INNER ? along : line, origin),
+                    next + line * line_stride + along);
         }
     }
 
-    static __device__ void pad(Slab &slab, int depth, T padding)
+public:
+    __device__ Feed(const Factor &factor, int64_t batch, int64_t outer, int64_t k)
+        : line_stride(K_INNER ? factor.outer_stride : factor.k_stride),
+          origin(pinned(K_INNER ? Slab::offset(own_line(), own_along())
+                                : Slab::offset(own_along(), own_line()))),
+          outer_left(pinned(int(lks_min(factor.outer - outer, Slab::kOuter)) -
+                            (K_INNER ? own_line() : own_along())))
     {
+        next = afresh(static_cast<const T *>(factor.data) + batch * factor.batch_stride +
+                      ((K_INNER ? outer : k) + own_line()) * line_stride + (K_INNER ? k : outer) +
+                      own_along());
+    }
+
+    // Starts a step of `depth` values of k, and advances.
+    __device__ void load_first(Slab &slab, int depth, T padding)
+    {
+        copy<1>(slab, 0, outer_left, depth - (K_INNER ? own_along() : own_line()));
 #pragma unroll 1
         for (int i = depth * Slab::kOuter + threadIdx.x; i < Slab::kDepth * Slab::kOuter;
              i += THREADS)
             slab.at(i % Slab::kOuter, i / Slab::kOuter) = padding;
+        advance(depth);
     }
 
-    __device__ void advance()
+    // One of PARTS shares of a full step, so that copies can be spread among arithmetic.
+    template <int PARTS = 1>
+    __device__ void load_if(bool wanted, Slab &slab, int part = 0)
     {
-        next += K_INNER ? Slab::kDepth : Slab::kDepth * line_stride;
+        copy<PARTS>(slab, part, wanted ? outer_left : 0, Slab::kDepth);
+    }
+
+    __device__ void advance(int depth = Slab::kDepth)
+    {
+        next += K_INNER ? depth : depth * line_stride;
     }
 };
 

@@ -90,7 +90,9 @@ const char *describe_trial(const struct trial *trial)
     case SCAN_AXIS: append(", axis %d", trial->axis); break;
     case HISTOGRAM: append(", lo %.17g, hi %.17g", trial->lo, trial->hi); break;
     case SPLIT: append(", first_bit %d, bits %d", trial->first_bit, trial->bits); break;
-    case MATMUL: append(", alpha %g, beta %g", trial->alpha, trial->beta); break;
+    case MATMUL:
+        append(", alpha %g, beta %g, method %d", trial->alpha, trial->beta, trial->method);
+        break;
     default: break;
     }
     for (int i = 0; i < OPERANDS; i++)

@@ -1,6 +1,5 @@
 #include "streams.h"
 
-#include "cuda/engine.h"
 #include "dispatch/context.h"
 
 #include <stdatomic.h>
@@ -75,6 +74,14 @@ cudaGraphExec_t end_capture(void)
     ASSERT_CUDA(cudaGraphInstantiateWithFlags(&executable, graph, 0));
     ASSERT_CUDA(cudaGraphDestroy(graph));
     return executable;
+}
+
+struct gpu *gpu_of(lks_context *context)
+{
+    ASSERT_OK(lks_resolve_context(&context));
+    ASSERT_OK(lks_enter_gpu(context, &(int){-1}, false));
+    context->gpu->backend->leave(context->gpu);
+    return lks_cuda_of(context->gpu)->gpu;
 }
 
 uint64_t pool_bytes(const lks_context *context, enum cudaMemPoolAttr attribute)

@@ -4,7 +4,7 @@
 
 #include "inputs.h"
 
-#include <cuda_runtime_api.h>
+#include "cuda/engine.h"
 
 #define ASSERT_CUDA(call) assert_cuda(call, #call)
 void assert_cuda(cudaError_t error, const char *call);
@@ -26,6 +26,9 @@ bool open_gate(void);
 void dawdle_on_stream(void);
 
 cudaGraphExec_t end_capture(void);
+
+/* What a context knows of the current device, which this opens. */
+struct gpu *gpu_of(lks_context *context);
 
 /* A figure of the pool that the context takes its scratch from, on the device that it used last. */
 uint64_t pool_bytes(const lks_context *context, enum cudaMemPoolAttr attribute);

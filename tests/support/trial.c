@@ -198,15 +198,20 @@ void assert_nothing_written(const struct trial *trial)
     assert_mirrors(trial, 1, UNTOUCHED);
 }
 
+void check_solved(const struct trial *trial)
+{
+    const struct trial loaded = load(trial);
+    if (run(&loaded) != LKS_OK)
+        cr_assert_fail("%s%s", lks_last_error(), describe_trial(trial));
+    assert_outputs(trial);
+}
+
 static void check_on(struct trial *trial, const int *threads, int count)
 {
     solve(trial);
     for (int i = 0; i < count; i++) {
         ASSERT_OK(lks_context_set_threads(trial->context, threads[i]));
-        const struct trial loaded = load(trial);
-        if (run(&loaded) != LKS_OK)
-            cr_assert_fail("%s%s", lks_last_error(), describe_trial(trial));
-        assert_outputs(trial);
+        check_solved(trial);
     }
     clear_arena();
 }

@@ -50,6 +50,7 @@ struct trial {
     lks_order order;
     uint32_t axes;
     int axis, first_bit, bits;
+    int method; /* which of a GPU's ran, for the report of a failure */
     double lo, hi, alpha, beta;
     lks_array operands[OPERANDS];
     enum memory memory[OPERANDS];
@@ -90,6 +91,9 @@ void check_together(const struct trial *trials, int count);
 /* The steps of a check, for a test that acts between them. */
 
 void solve(struct trial *trial);
+
+/* All the further steps, but for clearing the arena. */
+void check_solved(const struct trial *trial);
 
 /* Loads the mirrors, and returns the trial with its operands in them. */
 struct trial load(const struct trial *trial);
