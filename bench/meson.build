@@ -30,41 +30,33 @@ if openmp_dep.found()
   endif
 endif
 
-if prefix != '' and fs.exists(prefix / 'lib/libopenblas.so')
-  openblas_dep = declare_dependency(
-    compile_args: ['-isystem', prefix / 'include'],
-    dependencies: cxx.find_library('openblas', dirs: prefix / 'lib'),
-  )
-else
-  openblas_dep = dependency('openblas', required: false)
-endif
+from_prefix = {}
+foreach name : ['openblas', 'blis', 'hwy_contrib']
+  if prefix != '' and fs.exists(prefix / f'lib/lib@name@.so')
+    from_prefix += {name: declare_dependency(
+      compile_args: ['-isystem', prefix / 'include'],
+      dependencies: cxx.find_library(name, dirs: prefix / 'lib'),
+    )}
+  endif
+endforeach
+
+openblas_dep = ('openblas' in from_prefix ? from_prefix['openblas']
+  : dependency('openblas', required: false))
 if openblas_dep.found()
   peers += 'openblas'
   bench_deps += openblas_dep
 endif
 
 # BLIS may have the names of CBLAS too, so it is linked after OpenBLAS.
-if prefix != '' and fs.exists(prefix / 'lib/libblis.so')
-  blis_dep = declare_dependency(
-    compile_args: ['-isystem', prefix / 'include'],
-    dependencies: cxx.find_library('blis', dirs: prefix / 'lib'),
-  )
-else
-  blis_dep = cxx.find_library('blis', has_headers: 'blis.h', required: false)
-endif
+blis_dep = ('blis' in from_prefix ? from_prefix['blis']
+  : cxx.find_library('blis', has_headers: 'blis.h', required: false))
 if blis_dep.found() and openmp_dep.found()
   peers += 'blis'
   bench_deps += blis_dep
 endif
 
-if prefix != '' and fs.exists(prefix / 'lib/libhwy_contrib.so')
-  highway_dep = declare_dependency(
-    compile_args: ['-isystem', prefix / 'include'],
-    dependencies: cxx.find_library('hwy_contrib', dirs: prefix / 'lib'),
-  )
-else
-  highway_dep = dependency('libhwy-contrib', version: '>=1.2', required: false) # for VQSelect
-endif
+highway_dep = ('hwy_contrib' in from_prefix ? from_prefix['hwy_contrib']
+  : dependency('libhwy-contrib', version: '>=1.2', required: false)) # for VQSelect
 if highway_dep.found() and openmp_dep.found()
   peers += 'vqsort'
   bench_deps += highway_dep

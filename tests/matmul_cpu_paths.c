@@ -1,17 +1,8 @@
 /* Shapes and values that steer the CPU's matmul onto each of its paths, with vectors of any width.
  * They are valid for any backend. */
-#include "support/inputs.h"
+#include "support/products.h"
 
 #include <math.h>
-
-enum { PANEL = 4096 };
-enum { TURN_A = 1, TURN_B = 2, TURN_BOTH = 3 }; /* which factors are stored by columns */
-
-static lks_array laid_out(lks_array view, bool by_columns, enum layout layout)
-{
-    const int last = view.rank - 1, other = by_columns ? last - 1 : last;
-    return lks_transpose(new_copy(lks_transpose(view, other, last), layout), other, last);
-}
 
 /* Half of these do not read C, and half have no gaps between their rows. */
 static struct trial product(lks_type type, struct matmul_shape shape, int turns)
@@ -136,14 +127,9 @@ Test(matmul_cpu_paths, panels_side_by_side)
 Test(matmul_cpu_paths, panels_side_by_side_keep_negative_zeros)
 {
     FOR_EACH_FLOAT_TYPE(type)
-        for (int n = 1; n <= 2; n++) {
-            struct trial trial = matmul_trial(type, (struct matmul_shape){5, n, 4 * PANEL, 0});
-            fill_with(trial.operands[A], special_float(type, LEAST_SUBNORMAL));
-            fill_with(trial.operands[B], special_float(type, LEAST_SUBNORMAL + 1));
-            fill_with(trial.operands[C], special_float(type, ZERO + 1));
-            trial.alpha = trial.beta = 1;
-            check_on_all_threads(trial);
-        }
+        for (int n = 1; n <= 2; n++)
+            check_on_all_threads(
+                with_negative_zeros(matmul_trial(type, (struct matmul_shape){5, n, 4 * PANEL, 0})));
 }
 
 Test(matmul_cpu_paths, grids_for_any_number_of_threads)

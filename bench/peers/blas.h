@@ -43,4 +43,18 @@ void for_each_matrix(const product &p, const T *in, T *out, Multiply multiply)
                  out + i * p.m * p.n);
 }
 
+// Does a matmul row's job by on_vector(matrix_vector, in, out) or on_matrices(product, in, out).
+template <class OnVector, class OnMatrices>
+bool multiply_by(const problem *p, OnVector on_vector, OnMatrices on_matrices)
+{
+    return p->row->kind == MATMUL && with_floats(p, [&](auto *in, auto *out) {
+               const product shape = product_of(p->row);
+               if (has_vector(shape))
+                   on_vector(matrix_vector_of(shape), in, out);
+               else
+                   on_matrices(shape, in, out);
+               return true;
+           });
+}
+
 #endif

@@ -51,15 +51,9 @@ static void start()
 
 static bool run(const problem *p)
 {
-    return p->row->kind == MATMUL && with_floats(p, [&](auto *in, auto *out) {
-               start();
-               const product shape = product_of(p->row);
-               if (has_vector(shape))
-                   multiply_vector(matrix_vector_of(shape), in, out);
-               else
-                   multiply(shape, in, out);
-               return true;
-           });
+    start();
+    return multiply_by(
+        p, [](auto... all) { multiply_vector(all...); }, [](auto... all) { multiply(all...); });
 }
 
 static const char *version()

@@ -44,14 +44,8 @@ static void multiply(const product &p, const T *in, T *out)
 
 static bool run(const problem *p)
 {
-    return p->row->kind == MATMUL && with_floats(p, [&](auto *in, auto *out) {
-               const product shape = product_of(p->row);
-               if (has_vector(shape))
-                   multiply_vector(matrix_vector_of(shape), in, out);
-               else
-                   multiply(shape, in, out);
-               return true;
-           });
+    return multiply_by(
+        p, [](auto... all) { multiply_vector(all...); }, [](auto... all) { multiply(all...); });
 }
 
 static const char *version()
