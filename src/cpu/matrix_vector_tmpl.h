@@ -9,6 +9,7 @@ enum {
     OUTPUTS_AT_ONCE = (16 << 10) / ELEM_BYTES, /* their sums stay in the first-level cache */
     STREAMS = 8,                               /* memory serves more of them slower */
     CHAINS = LANES >= STREAMS ? 1 : STREAMS / LANES,
+    AHEAD = 384 / ELEM_BYTES,       /* the processor, held up by a chain of fma, looks less far */
     SHORT_LINE = 2048 / ELEM_BYTES, /* ends before the processor has learnt to prefetch it */
 };
 
@@ -61,16 +62,26 @@ LKS_INLINE vector add_square(vector sum, const elem *matrix, int64_t stride, con
     return sum;
 }
 
+/* Asks for entry k of each line. Past their end, it goes on in the lines that are summed next. */
+LKS_INLINE void prefetch_lines(const elem *matrix, int64_t stride, int lines, int64_t k,
+                               int64_t depth)
+{
+    const int64_t first = k < depth ? k : k - depth + lines * stride;
+    UNROLL
+    for (int i = 0; i < lines; i++)
+        lks_prefetch(matrix, (first + i * stride) * ELEM_BYTES, 1);
+}
+
 /* Sums `chains` vectors of lines side by side, since each fma waits for the one before it. */
 LKS_INLINE void sum_lines(elem *sums, const elem *matrix, int64_t stride, const elem *x,
                           int64_t depth, int chains, int64_t lines)
 {
     const int64_t whole = depth - depth % LANES;
+    const int64_t ahead = depth <= SHORT_LINE ? depth : AHEAD;
     vector sum[CHAINS] = {0};
     for (int64_t k = 0; k < whole; k += LANES) {
-        if (depth <= SHORT_LINE && k % LINE_ELEMS == 0)
-            for (int i = 0; i < chains * LANES; i++)
-                lks_prefetch_far(matrix + k, (chains * LANES + i) * stride * ELEM_BYTES, 1);
+        if (k % LINE_ELEMS == 0)
+            prefetch_lines(matrix, stride, chains * LANES, k + ahead, depth);
         UNROLL
         for (int i = 0; i < chains; i++)
             sum[i] =

@@ -10,11 +10,12 @@
 LKS_INLINE void pack_by_copying(elem *restrict to, struct factor from, int64_t lines, int64_t depth,
                                 int64_t width)
 {
-    enum { AHEAD = 8 };
+    enum { STEPS_AHEAD = 8 };
     const int64_t whole = lines - lines % width;
     for (int64_t k = 0; k < depth; k++) {
         const elem *in = (const elem *)from.data + k * from.k_stride;
-        lks_prefetch(in, AHEAD * from.k_stride * ELEM_BYTES, (lines + LINE_ELEMS - 1) * ELEM_BYTES);
+        lks_prefetch(in, STEPS_AHEAD * from.k_stride * ELEM_BYTES,
+                     (lines + LINE_ELEMS - 1) * ELEM_BYTES);
         for (int64_t line = 0; line < whole; line += width)
             memcpy(to + line * depth + k * width, in + line, (size_t)width * sizeof(elem));
         for (int64_t line = whole; line < lines; line += LANES) {
