@@ -21,7 +21,7 @@ int64_t first_difference(lks_array expected, const void *seen)
     return first < bytes ? first / size : -1;
 }
 
-static double value_at(const void *data, int32_t type, int64_t i)
+double value_at(const void *data, int32_t type, int64_t i)
 {
     switch (type) {
     case LKS_F32: return ((const float *)data)[i];

@@ -4,6 +4,9 @@
 
 #include "bench.h"
 
+/* Element i of floats, of I64 or of U32. */
+double value_at(const void *data, int32_t type, int64_t i);
+
 /* The first element whose bits differ, or -1. */
 int64_t first_difference(lks_array expected, const void *seen);
 

@@ -1,4 +1,5 @@
 /* Times lockstep, through its public API, beside the peers that this build found. */
+#include "accuracy.h"
 #include "report.h"
 #include "rows.h"
 
@@ -11,10 +12,12 @@
 
 static const char usage[] =
     "Usage: lockstep-bench [--filter REGEX] [--all-peers] [--json] [--list]\n"
+    "       lockstep-bench --accuracy\n"
     "  --filter REGEX  only the rows whose name matches, such as 'gpu/(sum|scan)/f32'\n"
     "  --all-peers     give the slower peers a line each, below the fastest\n"
     "  --json          print JSON in place of the table\n"
     "  --list          print the rows' names, and time nothing\n"
+    "  --accuracy      print the rounding errors of matmul, and time nothing\n"
     "OMP_NUM_THREADS sets the threads of lockstep and of every peer.\n"
     "The exit code is 1 if a call fails or a result is wrong; the other rows still run.\n";
 
@@ -98,26 +101,33 @@ static bool choose_rows(const char *filter, struct rows *rows)
 
 int main(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"filter", required_argument, NULL, 'f'}, {"all-peers", no_argument, NULL, 'a'},
-        {"json", no_argument, NULL, 'j'},         {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option options[] = {{"filter", required_argument, NULL, 'f'},
+                                            {"all-peers", no_argument, NULL, 'a'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {"list", no_argument, NULL, 'l'},
+                                            {"accuracy", no_argument, NULL, 'e'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     const struct format *format = &table_format;
     const char *filter = "";
-    bool list = false, understood = true;
+    bool list = false, accuracy = false, understood = true;
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
         switch (option) {
         case 'f': filter = optarg; break;
         case 'a': format = &long_table_format; break;
         case 'j': format = &json_format; break;
         case 'l': list = true; break;
+        case 'e': accuracy = true; break;
         case 'h': return fputs(usage, stdout) < 0;
         default: understood = false;
         }
-    if (!understood || optind < argc) {
+    if (!understood || optind < argc || (accuracy && argc > 2)) {
         (void)fputs(usage, stderr);
         return 2;
     }
+
+    if (accuracy)
+        return report_accuracy(peers) ? EXIT_SUCCESS : EXIT_FAILURE;
 
     struct rows rows;
     list_rows(&rows);

@@ -7,9 +7,9 @@ prefix = get_option('bench_prefix')
 fs = import('fs')
 
 peers = []
-bench_sources = files('check.c', 'histogram_inputs.c', 'inputs.c', 'key_inputs.c', 'main.c',
-  'measure.c', 'names.c', 'problem.c', 'report.c', 'rows.c', 'stopwatch.c', 'peers/flat.c',
-  'peers/uniform.c')
+bench_sources = files('accuracy.c', 'check.c', 'histogram_inputs.c', 'inputs.c', 'key_inputs.c',
+  'main.c', 'measure.c', 'names.c', 'problem.c', 'report.c', 'rows.c', 'stopwatch.c',
+  'peers/flat.c', 'peers/uniform.c')
 bench_deps = [lockstep_dep, math_dep, openmp_dep]
 pragma_args = openmp_dep.found() ? [] : ['-Wno-unknown-pragmas']
 bench_args = pragma_args
