@@ -8,7 +8,7 @@ namespace
 {
 
 constexpr int kThreads = 256;
-constexpr int kLongest = 32; // k; loads along a longer one may not stay in the cache
+constexpr int kLongest = 16; // k; with a longer one, threads wait for one load after another
 
 template <class T>
 __global__ void matmul_direct(const Product product)
@@ -44,7 +44,7 @@ lks_status multiply(const Queue &queue, const Product &product)
 
 void lks::offer_direct(Offers &offers)
 {
-    constexpr Pace kSingles = {{2000, 85}, {450, 18}, 8}, kDoubles = {{2000, 200}, {500, 45}, 8};
+    constexpr Pace kSingles = {{2000, 85}, {400, 22}, 8}, kDoubles = {{2000, 200}, {500, 50}, 8};
     const Product &product = offers.product;
     const Pace pace = product.type == LKS_F32 ? kSingles : kDoubles;
     if (product.k <= kLongest)

@@ -16,55 +16,59 @@ class Output
     using Band = Slab<T, kColumns, kRows, false, sizeof(T) == 4 ? 4 : 8>;
 
     template <int V>
-    struct alignas(V * sizeof(T)) Piece {
-        T at[V];
-    };
+    static __device__ void move(T *to, const T *from)
+    {
+        using Piece = std::conditional_t<V == 1, T, Vector<T>>;
+        *reinterpret_cast<Piece *>(to) = *reinterpret_cast<const Piece *>(from);
+    }
 
-    // A round's loads come before its stores, so that they are in flight together.
-    template <int V>
+    // Goes through a band in rounds, whose loads are all in flight together. Only a WHOLE band
+    // moves in vectors.
+    template <bool WHOLE>
     static __device__ void write(Band &band, const Update<T> &update, T *c, int64_t stride,
                                  int rows, int columns)
     {
+        constexpr int V = WHOLE ? Vector<T>::kSize : 1;
         constexpr int kAcross = kColumns / V < kLanes ? kColumns / V : kLanes;
         constexpr int kDown = kLanes / kAcross, kPerRow = kColumns / V / kAcross;
-        constexpr int kRoundRows = kRows / 2 < kDown ? kDown : kRows / 2;
-        constexpr int kPieces = kRoundRows / kDown * kPerRow;
+        constexpr int kRoundRows = kRows / 2, kPieces = kRoundRows / kDown * kPerRow;
         const int column = lane_id() % kAcross * V;
 #pragma unroll 1
         for (int row = lane_id() / kAcross; row < min(rows, kRows); row += kRoundRows) {
-            const auto each_piece = [&](auto f) {
+            const auto each_inside = [&](auto f) {
                 T *line = afresh(c + row * stride + column);
-#pragma unroll
-                for (int i = 0; i < kPieces; i++) {
+                unrolled<kPieces>([&](int i) {
                     const int down = i / kPerRow * kDown, along = i % kPerRow * kAcross * V;
-                    f(i, down < rows - row && along < columns - column,
-                      reinterpret_cast<Piece<V> *>(line + along),
-                      reinterpret_cast<Piece<V> &>(
-                          band.at((V == 1 ? column ^ Tile::kSwap : column) + along, row + down)));
+                    if (WHOLE || (down < rows - row && along < columns - column))
+                        f(i, line + along);
                     if ((i + 1) % kPerRow == 0)
                         line += kDown * stride;
-                }
-            };
-            Piece<V> old[kPieces];
-            if (update.reads_c())
-                each_piece([&](int i, bool inside, const Piece<V> *at, const Piece<V> &) {
-                    old[i] = inside ? *at : Piece<V>();
-#pragma unroll
-                    for (T &value : old[i].at)
-                        value = update.scaled(value);
                 });
-            else
-#pragma unroll
-                for (int i = 0; i < kPieces * V; i++)
-                    old[i / V].at[i % V] = update.scaled(0);
-            each_piece([&](int i, bool inside, Piece<V> *at, Piece<V> sums) {
-                Piece<V> result;
-#pragma unroll
-                for (int j = 0; j < V; j++)
-                    result.at[j] =
-                        update.finish(update.add(sums.at[(j ^ Tile::kSwap) % V], old[i].at[j]));
-                if (inside)
-                    *at = result;
+            };
+            alignas(16) T sums[kPieces][V], values[kPieces][V] = {};
+            const auto each_value = [&](auto f) {
+                unrolled<kPieces * V>([&](int i) {
+                    values[i / V][i % V] =
+                        f(values[i / V][i % V], sums[i / V][(i ^ Tile::kSwap % V) % V]);
+                });
+            };
+            unrolled<kPieces>([&](int i) {
+                move<V>(sums[i], &band.at((WHOLE ? column : column ^ Tile::kSwap) +
+                                              i % kPerRow * kAcross * V,
+                                          row + i / kPerRow * kDown));
+            });
+            if (update.reads_c()) {
+                each_inside([&](int i, const T *at) { move<V>(values[i], at); });
+                each_value([&](T old, T) { return update.scaled(old); });
+            } else {
+                each_value([&](T, T) { return update.scaled(0); });
+            }
+            each_value([&](T scaled, T sum) { return update.finish(update.add(sum, scaled)); });
+            each_inside([&](int i, T *at) {
+                if constexpr (WHOLE)
+                    stream_vector(at, reinterpret_cast<Vector<T> &>(values[i]));
+                else
+                    *at = values[i][0];
             });
         }
     }
@@ -78,7 +82,7 @@ public:
     {
         constexpr int V = Vector<T>::kSize;
         Band &band = aligned_shared<Band>()[warp_id()];
-        const bool in_vectors = is_vector_aligned(c) && (stride | columns) % V == 0;
+        const bool aligned = is_vector_aligned(c) && stride % V == 0;
         c += Tile::warp_row() * stride + Tile::warp_column();
         rows -= Tile::warp_row();
         columns -= Tile::warp_column();
@@ -95,10 +99,10 @@ public:
                         reinterpret_cast<Vector<T> &>(band.at(column, row)) = vector;
                     });
             __syncwarp();
-            if (in_vectors)
-                write<V>(band, update, c, stride, rows, columns);
+            if (aligned && rows >= kRows && columns >= kColumns)
+                write<true>(band, update, c, stride, rows, columns);
             else
-                write<1>(band, update, c, stride, rows, columns);
+                write<false>(band, update, c, stride, rows, columns);
             __syncwarp();
         }
     }

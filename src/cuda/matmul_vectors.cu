@@ -14,7 +14,7 @@ namespace
 {
 
 constexpr int kRows = kLanes, kColumns = 4, kLoaders = 4 * kLanes;
-constexpr int kStepBytes = 256, kStages = 4, kResident = 4;
+constexpr int kStepBytes = 256, kStages = 4;
 
 template <class T, bool K_INNER>
 struct Stage {
@@ -130,8 +130,7 @@ __device__ void add_panel(const Product &product, const Shift &shift, int64_t k)
 
 template <class Stage, bool IN_VECTORS>
 __global__ __launch_bounds__(kLoaders + kColumns * kLanes,
-                             kResident) void matmul_vectors(const Product product,
-                                                            const Schedule schedule)
+                             3) void matmul_vectors(const Product product, const Schedule schedule)
 {
     const Shift shift(product, schedule, blockIdx.x, kRows, kColumns);
     for (int64_t k = shift.k; k < shift.end; k += LKS_MATMUL_PANEL)
@@ -155,9 +154,10 @@ Product upright(Product product)
 
 Schedule schedule_for(const gpu &gpu, const Product &product)
 {
-    constexpr Pace kSingles = {{3500, 9}, {500, 7}, kResident};
-    constexpr Pace kDoubles = {{3500, 20}, {500, 11}, kResident};
-    return {gpu,   product,  product.type == LKS_F32 ? kSingles : kDoubles,
+    const double vectors = lks_min(product.n, kColumns);
+    const Pace singles = {{3500, 10.5}, {500, 5.5 + vectors}, 4};
+    const Pace doubles = {{3500, 18}, {500, 8 + 3.25 * vectors}, 4};
+    return {gpu,   product,  product.type == LKS_F32 ? singles : doubles,
             kRows, kColumns, int(kStepBytes / lks_width(product.type))};
 }
 
