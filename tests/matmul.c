@@ -164,6 +164,66 @@ Test(matmul, special_floats)
             }
 }
 
+static int blas_index(bool by_rows, bool transposed, int row, int column, int leading)
+{
+    const int i = transposed ? column : row, j = transposed ? row : column;
+    return by_rows ? i * leading + j : i + j * leading;
+}
+
+/* The strides of the table in docs/api.md, against BLAS's own indexing. Small integers are exact.
+ */
+Test(matmul, blas_calls_as_the_manual_translates_them)
+{
+    enum { M = 3, N = 4, K = 5, LD = 7 };
+    double a[LD * LD], b[LD * LD];
+    for (int i = 0; i < LD * LD; i++) {
+        a[i] = (double)random_below(100);
+        b[i] = (double)random_below(100);
+    }
+    for (int by_rows = 0; by_rows <= 1; by_rows++)
+        FOR_EACH_TURN(turns, TURN_BOTH)
+        {
+            double c[LD * LD] = {0};
+            const bool turned[] = {turns & TURN_A, turns & TURN_B, false};
+            lks_array x[] = {LKS_MATRIX(a, M, K), LKS_MATRIX(b, K, N), LKS_MATRIX(c, M, N)};
+            for (int i = 0; i < COUNT_OF(x); i++) {
+                x[i].stride[0] = by_rows == turned[i] ? 1 : LD;
+                x[i].stride[1] = by_rows == turned[i] ? LD : 1;
+            }
+            ASSERT_OK(lks_matmul(NULL, 1, x[0], x[1], 0, x[2]));
+            for (int i = 0; i < M * N * K; i++) {
+                const int row = i / (N * K), column = i / K % N, k = i % K;
+                c[blas_index(by_rows, false, row, column, LD)] -=
+                    a[blas_index(by_rows, turned[0], row, k, LD)] *
+                    b[blas_index(by_rows, turned[1], k, column, LD)];
+            }
+            FOR_EACH(rest, c)
+                cr_assert_eq(*rest, 0, "by rows %d, turns %d", by_rows, turns);
+        }
+
+    double y[] = {0, -1, 0};
+    const double matrix[] = {1, 2, 3, 4}, x[] = {10, -1, 1};
+    const lks_array backwards = {
+        .data = (void *)&x[2], .type = LKS_F64, .rank = 2, .shape = {2, 1}, .stride = {-2, 1}};
+    const lks_array spaced = {
+        .data = y, .type = LKS_F64, .rank = 2, .shape = {2, 1}, .stride = {2, 1}};
+    ASSERT_OK(lks_matmul(NULL, 1, LKS_MATRIX(matrix, 2, 2), backwards, 0, spaced));
+    EXPECT_ELEMENTS(y, 21, -1, 43);
+}
+
+Test(matmul, a_gram_matrix_is_symmetric)
+{
+    enum { SIDE = 45 };
+    FOR_EACH_FLOAT_TYPE(type) {
+        const struct trial trial = product(type, SIDE, SIDE, 2 * PANEL + 9);
+        const lks_array a = trial.operands[A], c = trial.operands[C];
+        ASSERT_OK(lks_matmul(NULL, 0.7, a, lks_transpose(a, 0, 1), 0, c));
+        const lks_array mirrored = new_unmirrored_copy(lks_transpose(c, 0, 1));
+        cr_expect_eq(first_difference(&c, &mirrored), -1);
+        clear_arena();
+    }
+}
+
 /* The update of a blocked LU factorisation. */
 Test(matmul, blocks_of_one_matrix)
 {
