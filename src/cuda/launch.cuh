@@ -6,6 +6,13 @@
 namespace lks
 {
 
+// In device code, the `architecture` of struct gpu.
+#ifdef __CUDA_ARCH__
+constexpr int kCompiledFor = __CUDA_ARCH__ / 10;
+#else
+constexpr int kCompiledFor = 0;
+#endif
+
 struct Grid {
     int64_t blocks;
     int threads;

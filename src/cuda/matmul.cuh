@@ -57,16 +57,16 @@ private:
 // other GPUs.
 struct Pace {
     struct Line {
-        double fixed, per_k;
-    } alone, crowded; // on a multiprocessor of its own, and its share of a full one
-    int resident;     // blocks on a multiprocessor
+        double fixed, per_k; // the first for each panel
+    } alone, crowded;        // on a multiprocessor of its own, and its share of a full one
+    int resident;            // blocks on a multiprocessor
 
     double cycles(const gpu &gpu, int64_t blocks, int64_t k) const
     {
         const int64_t each = lks_divide_up(blocks, gpu.multiprocessors);
-        const double fixed = std::max(1.0, double(k) / LKS_MATMUL_PANEL);
-        return std::max(lks_divide_up(each, resident) * (fixed * alone.fixed + k * alone.per_k),
-                        each * (fixed * crowded.fixed + k * crowded.per_k));
+        const double panels = std::max(1.0, double(k) / LKS_MATMUL_PANEL);
+        return std::max(lks_divide_up(each, resident) * (panels * alone.fixed + k * alone.per_k),
+                        each * (panels * crowded.fixed + k * crowded.per_k));
     }
 };
 

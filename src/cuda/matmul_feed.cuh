@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/backend.h"
+#include "cuda/matmul_slab.cuh"
 #include "cuda/memory.cuh"
 #include "cuda/tree.cuh"
 
@@ -12,41 +13,15 @@
 namespace lks
 {
 
-constexpr int kBankRowBytes = 128;
+// A run of k within a panel, in steps of DEPTH. The first is the short one, so no later one tests
+// k.
+template <int DEPTH>
+struct Steps {
+    int count, first_depth;
 
-// Copies of vectors run at half speed unless they fill aligned rows of banks.
-template <class T>
-__device__ T *aligned_shared()
-{
-    extern __shared__ __align__(kBankRowBytes) char bank_rows[];
-    return reinterpret_cast<T *>(bank_rows);
-}
-
-// One step of an operand in shared memory. K_INNER says whether k is the contiguous axis. To bring
-// neighbouring lines to different banks, there is a GAP after each, or else the parts of a row of
-// banks change places, differently in each of SWIZZLE lines.
-template <class T, int OUTER, int DEPTH, bool K_INNER, int GAP, int SWIZZLE = 1>
-struct Slab {
-    using Value = T;
-    static constexpr int kOuter = OUTER, kDepth = DEPTH;
-    static constexpr bool kKInner = K_INNER;
-    static constexpr int kPitch = (K_INNER ? DEPTH : OUTER) + GAP;
-    static constexpr int kSwizzled = SWIZZLE > 1 ? kBankRowBytes / sizeof(T) : 1;
-    static_assert(kPitch % kSwizzled == 0);
-
-    alignas(16) T elements[(K_INNER ? OUTER : DEPTH) * kPitch];
-
-    // From the element at `origin`, whose coordinates have no bit in common with these.
-    static __device__ int offset(unsigned outer, unsigned k, int origin = 0)
+    __device__ explicit Steps(int length)
+        : count((length + DEPTH - 1) / DEPTH), first_depth(length - (count - 1) * DEPTH)
     {
-        const unsigned line = K_INNER ? outer : k, along = K_INNER ? k : outer;
-        return (origin ^ along % kSwizzled ^ line % SWIZZLE * (kSwizzled / SWIZZLE)) +
-               int(along / kSwizzled * kSwizzled + line * kPitch);
-    }
-
-    __device__ T &at(int outer, int k, int origin = 0)
-    {
-        return elements[offset(outer, k, origin)];
     }
 };
 
@@ -106,8 +81,6 @@ __device__ void copy_async_if(bool condition, void *to, const void *from)
 // K_INNER says whether k is the contiguous axis in global memory. If the slab differs, elements are
 // copied one by one, which transposes them. What lies past the outer extent is not copied, since it
 // only reaches results that are not stored.
-//
-// The first step is the short one. So no later one tests k.
 template <class Slab, int THREADS, bool K_INNER, bool IN_VECTORS>
 class Feed
 {

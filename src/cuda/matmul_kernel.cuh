@@ -9,15 +9,14 @@
 namespace lks
 {
 
-#ifdef __CUDA_ARCH__
-constexpr int kCompiledFor = __CUDA_ARCH__ / 10;
-#else
-constexpr int kCompiledFor = 0;
-#endif
-
 // Smaller tiles even out by their number.
 template <class Tile>
 constexpr bool kRunsRelays = Tile::kResident == 1;
+
+__device__ inline int64_t next_panel(int64_t k)
+{
+    return (k | (LKS_MATMUL_PANEL - 1)) + 1;
+}
 
 // Multiplies the part of a shift that lies in the panel of `k`. The sums go to C if that completes
 // them, and else to the next leg.
@@ -30,9 +29,9 @@ __device__ void run_within_panel(const Product &product, const Schedule &schedul
         return static_cast<T *>(schedule.batons) +
                int64_t(shift.relay) * Tile::kRows * Tile::kColumns + threadIdx.x;
     };
-    const int64_t panel_end = lks_min((k | (LKS_MATMUL_PANEL - 1)) + 1, product.k);
+    const int64_t panel_end = lks_min(next_panel(k), product.k);
     Pipeline pipeline(product, shift.batch, shift.row, shift.column, k,
-                      lks_min(shift.end, panel_end) - k);
+                      Steps<Tile::kDepth>(lks_min(shift.end, panel_end) - k));
     Tile tile;
     each_sum(tile, [](T &sum, int) { sum = 0; });
     if (kRunsRelays<Tile> && k % LKS_MATMUL_PANEL != 0)
@@ -62,7 +61,7 @@ __global__ __launch_bounds__(Tile::kThreads,
         }
         __syncthreads();
 #pragma unroll 1
-        for (int64_t k = shift.k; k < shift.end; k = (k | (LKS_MATMUL_PANEL - 1)) + 1) {
+        for (int64_t k = shift.k; k < shift.end; k = next_panel(k)) {
             run_within_panel<Tile, Pipeline>(product, schedule, shift, k);
             __syncthreads();
         }

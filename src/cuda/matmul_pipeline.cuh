@@ -41,16 +41,15 @@ class Pipeline
 public:
     static constexpr size_t kSharedBytes = Tile::kStages * sizeof(Stage);
 
-    // Starts to copy `depth` values of k, from `k` on, for the tile at `row` and `column`.
+    // Starts to copy the steps from `k` on, for the tile at `row` and `column`.
     __device__ Pipeline(const matmul_task &task, int64_t batch, int64_t row, int64_t column,
-                        int64_t k, int depth)
+                        int64_t k, Steps<Tile::kDepth> all)
         : a(Factor::a_of(task), batch, row, k), b(Factor::b_of(task), batch, column, k),
-          steps((depth + Tile::kDepth - 1) / Tile::kDepth)
+          steps(all.count)
     {
         // Only a product of -0 changes no sum.
-        const int first = depth - (steps - 1) * Tile::kDepth;
-        a.load_first(stage(0).a, first, -0.0);
-        b.load_first(stage(0).b, first, 0.0);
+        a.load_first(stage(0).a, all.first_depth, -0.0);
+        b.load_first(stage(0).b, all.first_depth, 0.0);
         __pipeline_commit();
 #pragma unroll 1
         for (int i = 1; i < Tile::kStages - 1; i++) {

@@ -83,11 +83,11 @@ struct Shift {
     int64_t c_offset;
     int relay, leg; // relay is -1 for a whole tile
 
-    static constexpr int kBandRows = 1536;
+    static constexpr int kStripeRows = 1536; // makes a wave of large tiles about square
 
     Shift() = default;
 
-    // Blocks walk C in bands, so that those in flight share their operands in L2.
+    // Blocks walk C in stripes, so that those in flight share their operands in L2.
     __device__ Shift(const Product &product, const Schedule &schedule, unsigned ticket, int rows,
                      int columns)
         : k(0), end(product.k), c_offset(0), relay(-1), leg(0)
@@ -102,12 +102,12 @@ struct Shift {
             relay = ticket - schedule.first_relay;
             end = lks_min(schedule.first_leg + leg * schedule.later_leg, product.k);
         }
-        const unsigned band = kBandRows / rows;
+        const unsigned stripe = kStripeRows / rows;
         const unsigned down = schedule.down, across = schedule.across;
-        const unsigned tile = ticket % (down * across), top = tile / across / band * band;
-        const unsigned in_band = tile - top * across, height = min(down - top, band);
-        row = int64_t(top + in_band % height) * rows;
-        column = int64_t(in_band / height) * columns;
+        const unsigned tile = ticket % (down * across), top = tile / across / stripe * stripe;
+        const unsigned in_stripe = tile - top * across, height = min(down - top, stripe);
+        row = int64_t(top + in_stripe % height) * rows;
+        column = int64_t(in_stripe / height) * columns;
         batch = ticket / (down * across);
         if (product.panel_stride) {
             const unsigned panel = unsigned(batch) / unsigned(product.batch);

@@ -11,7 +11,7 @@ struct Tensor128x128 : TensorTile<TileShape<4, 2, 32, 64, 32, 3, 3, 1>, 8> {
 };
 
 struct Tensor64x64 : TensorTile<TileShape<2, 2, 32, 32, 16, 3, 3, 4>, 4> {
-    static constexpr Pace kPace = {{5500, 38}, {2400, 36}, kResident};
+    static constexpr Pace kPace = {{5500, 38}, {1500, 36}, kResident};
 };
 
 struct Tensor32x32 : TensorTile<TileShape<2, 2, 16, 16, 32, 3, 7, 4>, 4> {
@@ -19,7 +19,7 @@ struct Tensor32x32 : TensorTile<TileShape<2, 2, 16, 16, 32, 3, 7, 4>, 4> {
 };
 
 struct Tensor16x16 : TensorTile<TileShape<1, 1, 16, 16, 16, 3, 3, 16>, 4> {
-    static constexpr Pace kPace = {{3500, 20}, {400, 6}, kResident};
+    static constexpr Pace kPace = {{3500, 45}, {400, 6}, kResident};
 };
 
 } // namespace

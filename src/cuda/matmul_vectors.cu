@@ -14,6 +14,7 @@ namespace
 {
 
 constexpr int kRows = kLanes, kColumns = 4, kLoaders = 4 * kLanes;
+constexpr int kMostThreads = kLoaders + kColumns * kLanes;
 constexpr int kStepBytes = 256, kStages = 4;
 
 template <class T, bool K_INNER>
@@ -23,6 +24,13 @@ struct Stage {
     static constexpr bool kKInner = K_INNER;
     Slab<T, kRows, kDepth, K_INNER, 0, K_INNER ? 8 : 1> matrix;
     Vector<T> vectors[kColumns][kDepth / V];
+
+    static __device__ Stage &of(unsigned step) { return aligned_shared<Stage>()[step % kStages]; }
+
+    static __device__ Steps<kDepth> steps_from(const Product &product, int64_t k)
+    {
+        return Steps<kDepth>(lks_min(product.k - k, LKS_MATMUL_PANEL));
+    }
 
     // Starts to copy this thread's share of `depth` elements of its vector, and pads.
     __device__ void load_vector(const T *vector, int64_t stride, int depth)
@@ -54,24 +62,6 @@ struct Stage {
     }
 };
 
-// A panel's steps, of which the first is the short one.
-template <class Stage>
-struct Steps {
-    int count, first_depth;
-
-    __device__ explicit Steps(int64_t k_left)
-    {
-        const int depth = lks_min(k_left, LKS_MATMUL_PANEL);
-        count = (depth + Stage::kDepth - 1) / Stage::kDepth;
-        first_depth = depth - (count - 1) * Stage::kDepth;
-    }
-
-    static __device__ Stage &stage(unsigned step)
-    {
-        return aligned_shared<Stage>()[step % kStages];
-    }
-};
-
 // The two roles meet here from different places in the code, once before each step and once after
 // the last.
 __device__ void meet()
@@ -82,13 +72,13 @@ __device__ void meet()
 template <class Stage, bool IN_VECTORS, class T = typename Stage::Value>
 __device__ void load_panel(const Product &product, const Shift &shift, int64_t k)
 {
-    const Steps<Stage> steps(product.k - k);
+    const auto steps = Stage::steps_from(product, k);
     Feed<decltype(Stage::matrix), kLoaders, Stage::kKInner, IN_VECTORS> feed(
         Factor::a_of(product), shift.batch, shift.row, k);
     const int64_t column = shift.column + threadIdx.x % kColumns, stride = product.b.row_stride;
     const T *b = element<T>(product.b, shift.batch, k, lks_min(column, product.n - 1));
-    feed.load_first(steps.stage(0).matrix, steps.first_depth, -0.0);
-    steps.stage(0).load_vector(b, stride, steps.first_depth);
+    feed.load_first(Stage::of(0).matrix, steps.first_depth, -0.0);
+    Stage::of(0).load_vector(b, stride, steps.first_depth);
     b += steps.first_depth * stride;
     __pipeline_commit();
 #pragma unroll 1
@@ -98,9 +88,9 @@ __device__ void load_panel(const Product &product, const Shift &shift, int64_t k
             meet();
         }
         if (step < steps.count) {
-            feed.load_if(true, steps.stage(step).matrix);
+            feed.load_if(true, Stage::of(step).matrix);
             feed.advance();
-            steps.stage(step).load_vector(b, stride, Stage::kDepth);
+            Stage::of(step).load_vector(b, stride, Stage::kDepth);
             b += Stage::kDepth * stride;
         }
         __pipeline_commit();
@@ -111,13 +101,13 @@ __device__ void load_panel(const Product &product, const Shift &shift, int64_t k
 template <class Stage, class T = typename Stage::Value>
 __device__ void add_panel(const Product &product, const Shift &shift, int64_t k)
 {
-    const Steps<Stage> steps(product.k - k);
+    const auto steps = Stage::steps_from(product, k);
     const int vector = warp_id() - kLoaders / kLanes;
     T sum = 0;
 #pragma unroll 1
     for (int step = 0; step < steps.count; step++) {
         meet();
-        sum = steps.stage(step).resume(sum, lane_id(), vector);
+        sum = Stage::of(step).resume(sum, lane_id(), vector);
     }
     meet();
     const int64_t row = shift.row + lane_id(), column = shift.column + vector;
@@ -129,8 +119,8 @@ __device__ void add_panel(const Product &product, const Shift &shift, int64_t k)
 }
 
 template <class Stage, bool IN_VECTORS>
-__global__ __launch_bounds__(kLoaders + kColumns * kLanes,
-                             3) void matmul_vectors(const Product product, const Schedule schedule)
+__global__ __launch_bounds__(kMostThreads, 3) void matmul_vectors(const Product product,
+                                                                  const Schedule schedule)
 {
     const Shift shift(product, schedule, blockIdx.x, kRows, kColumns);
     for (int64_t k = shift.k; k < shift.end; k += LKS_MATMUL_PANEL)

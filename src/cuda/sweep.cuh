@@ -12,12 +12,6 @@
 namespace lks
 {
 
-#ifdef __CUDA_ARCH__
-constexpr int kArchitecture = __CUDA_ARCH__ / 10;
-#else
-constexpr int kArchitecture = 0;
-#endif
-
 // The Value of a pass that moves keys alone. Other values are held in 4 or 8 bytes.
 struct NoValue {
 };
@@ -82,7 +76,7 @@ __device__ void write_runs(const Tile &tile, const Word *keys, Put put_key, cons
 }
 
 template <class Value>
-constexpr int kSweepThreads = sweep_threads(kArchitecture, !std::is_same_v<Value, NoValue>);
+constexpr int kSweepThreads = sweep_threads(kCompiledFor, !std::is_same_v<Value, NoValue>);
 
 template <class Keys, class Value>
 __global__ __launch_bounds__(kSweepThreads<Value>,
