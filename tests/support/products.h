@@ -9,6 +9,7 @@ enum { PANEL = 4096 };
 /* A bit for each operand that is stored by columns. */
 enum { TURN_A = 1, TURN_B = 2, TURN_BOTH = 3, TURN_C = 4, TURN_ALL = 7 };
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `item` is being declared */
 #define FOR_EACH_TURN(item, last) for (int item = 0; (item) <= (last); (item)++)
 
 lks_array laid_out(lks_array view, bool by_columns, enum layout layout);
