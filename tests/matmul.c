@@ -110,6 +110,37 @@ Test(matmul, batches)
     }
 }
 
+/* Such a batch is one product if the other factor's matrices and C's follow each other evenly,
+ * which depends on how each is stored. Those of one row or column always do. */
+Test(matmul, batches_that_share_a_factor)
+{
+    static const struct matmul_shape shapes[] = {{5, 7, 3, 4}, {1, 7, 3, 9}, {5, 1, 3, 9},
+                                                 {1, 1, 6, 9}, {5, 7, 1, 4}, {1, 3, 0, 4}};
+    static const enum layout layouts[] = {DENSE, PADDED, INTERIOR};
+    FOR_EACH(shape, shapes)
+        FOR_EACH(layout, layouts)
+            for (int shared = TURN_A; shared <= TURN_BOTH; shared++)
+                for (int turns = 0; turns <= TURN_ALL; turns++) {
+                    const lks_type type = random_below(2) ? LKS_F32 : LKS_F64;
+                    struct trial trial = stored(matmul_trial(type, *shape), turns, *layout);
+                    trial.operands[A].stride[0] *= !(shared & TURN_A);
+                    trial.operands[B].stride[0] *= !(shared & TURN_B);
+                    check(trial);
+                }
+}
+
+/* As one matrix, these vectors of A or of C would have no stride of 1. */
+Test(matmul, a_batch_of_strided_vectors_shares_a_matrix)
+{
+    FOR_EACH_FLOAT_TYPE(type)
+        for (int i = A; i <= C; i += C - A) {
+            struct trial trial = matmul_trial(type, (struct matmul_shape){1, 40, 40, 9});
+            trial.operands[i] = new_copy(trial.operands[i], SPACED);
+            trial.operands[B].stride[0] = 0;
+            check_each_method(trial);
+        }
+}
+
 static void fill_with_nans(lks_array view)
 {
     fill_with(view, special_float(view.type, NAN_WITH_PAYLOAD));

@@ -79,10 +79,50 @@ static struct matrix transposed(struct matrix matrix)
                            matrix.row_stride};
 }
 
+/* C' = B' A' has the same bits, since fma does not mind the factors' order. */
+static void flip(struct matmul_task *task)
+{
+    const struct matmul_task given = *task;
+    task->m = given.n;
+    task->n = given.m;
+    task->a = transposed(given.b);
+    task->b = transposed(given.a);
+    task->c = transposed(given.c);
+}
+
+static bool has_unit_stride(struct matrix matrix)
+{
+    return matrix.row_stride == 1 || matrix.column_stride == 1;
+}
+
 static bool takes(const lks_array *view)
 {
-    const struct matrix matrix = matrix_of(view);
-    return matrix.row_stride == 1 || matrix.column_stride == 1;
+    return has_unit_stride(matrix_of(view));
+}
+
+/* Makes one tall matrix of a batch. Returns whether the strides allow that. */
+static bool stack(struct matrix *matrix, int64_t rows_of_each)
+{
+    if (rows_of_each == 1)
+        matrix->row_stride = matrix->batch_stride;
+    const bool evenly = matrix->batch_stride == rows_of_each * matrix->row_stride;
+    matrix->batch_stride = 0;
+    return evenly && has_unit_stride(*matrix);
+}
+
+/* A batch that shares a factor may be one product, which reads that factor far less often. */
+static void merge_batch(struct matmul_task *task)
+{
+    for (int side = 0; side < 2 && task->batch > 1; side++) {
+        struct matmul_task tall = *task;
+        if (side == 1)
+            flip(&tall);
+        if (tall.b.batch_stride == 0 && stack(&tall.a, tall.m) && stack(&tall.c, tall.m)) {
+            tall.m *= tall.batch;
+            tall.batch = 1;
+            *task = tall;
+        }
+    }
 }
 
 static lks_status launch(struct engine *engine, const struct call *call,
@@ -91,24 +131,21 @@ static lks_status launch(struct engine *engine, const struct call *call,
     const struct factors *factors = call->arguments;
     const struct matrix unread = {.row_stride = 1, .column_stride = 1};
     const int64_t k = call->operands[A].use ? columns(views[A]) : 0;
-    const struct matrix a = k > 0 ? matrix_of(views[A]) : unread;
-    const struct matrix b = k > 0 ? matrix_of(views[B]) : unread;
-    const struct matrix c = matrix_of(views[C]);
-
-    /* A column-major C is the row-major C' = B' A', and fma does not mind the factors' order. */
-    const bool flip = c.column_stride != 1;
-    const struct matmul_task task = {
+    struct matmul_task task = {
         .type = views[C]->type,
         .batch = batch(views[C]),
-        .m = flip ? columns(views[C]) : rows(views[C]),
-        .n = flip ? rows(views[C]) : columns(views[C]),
+        .m = rows(views[C]),
+        .n = columns(views[C]),
         .k = k,
         .alpha = factors->alpha,
         .beta = factors->beta,
-        .a = flip ? transposed(b) : a,
-        .b = flip ? transposed(a) : b,
-        .c = flip ? transposed(c) : c,
+        .a = k > 0 ? matrix_of(views[A]) : unread,
+        .b = k > 0 ? matrix_of(views[B]) : unread,
+        .c = matrix_of(views[C]),
     };
+    merge_batch(&task);
+    if (task.c.column_stride != 1)
+        flip(&task);
     return engine->backend->matmul(engine, &task);
 }
 
