@@ -60,9 +60,13 @@ static void sum_segments(const T *x, const int32_t *offsets, T *y, int64_t count
     }
 }
 
+// Clang 14 crashes on a scan in a template, and outside one its code crashes on long arrays.
 template <class T>
-static void scan(const T *x, T *y, int64_t n)
+static bool scan([[maybe_unused]] const T *x, [[maybe_unused]] T *y, [[maybe_unused]] int64_t n)
 {
+#ifdef __clang__
+    return false;
+#else
     T total = 0;
 #pragma omp parallel for simd reduction(inscan, + : total)
     for (int64_t i = 0; i < n; i++) {
@@ -70,6 +74,8 @@ static void scan(const T *x, T *y, int64_t n)
 #pragma omp scan inclusive(total)
         y[i] = total;
     }
+    return true;
+#endif
 }
 
 template <class T>
@@ -84,10 +90,8 @@ static bool fold(const problem *p, const T *x, T *y)
         *data<int64_t>(p, OUT) = argmax(x, n);
     else if (is(p, SUM, SEGMENTS))
         sum_segments(x, data<const int32_t>(p, EXTRA), y, p->operands[OUT].shape[0]);
-    else if (is(p, SCAN))
-        scan(x, y, n);
     else
-        return false;
+        return is(p, SCAN) && scan(x, y, n);
     return true;
 }
 
