@@ -4,6 +4,7 @@ library_deps = [math_dep, dl_dep, threads_dep, openmp_dep]
 
 subdir('cpu')
 subdir('cuda')
+subdir('jit')
 subdir('dispatch')
 
 exports = meson.current_source_dir() / 'exports.map'

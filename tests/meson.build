@@ -21,6 +21,7 @@ test_sources = files(
   'support/harness.c',
   'support/histograms.c',
   'support/inputs.c',
+  'support/kernels.c',
   'support/main.c',
   'support/oracle.c',
   'support/orderings.c',
@@ -62,6 +63,12 @@ test_sources = files(
   'histogram_heavy.c',
   'histogram_methods.c',
   'histogram_weights.c',
+  'kernel_cache.c',
+  'kernel_map.c',
+  'kernel_math.c',
+  'kernel_raw.c',
+  'kernel_reduce.c',
+  'kernel_refusals.c',
   'layouts.c',
   'matmul.c',
   'matmul_cpu_paths.c',
@@ -85,7 +92,8 @@ test_sources = files(
   'views.c',
 )
 if have_cuda
-  test_sources += files('support/streams.c', 'cuda.c', 'cuda_queues.c', 'matmul_gpu_paths.c')
+  test_sources += files('support/streams.c', 'cuda.c', 'cuda_queues.c', 'kernel_cuda.c',
+    'matmul_gpu_paths.c')
 endif
 mpfr_dep = dependency('mpfr', required: false)
 
@@ -102,6 +110,7 @@ suite = executable('lockstep-tests', test_sources,
 )
 
 paths = {
+  'LOCKSTEP_CACHE_DIR': meson.current_build_dir() / 'kernels',
   'LOCKSTEP_TEST_LIBRARY': liblockstep.get_shared_lib().full_path(),
   'LOCKSTEP_TEST_DATA': meson.project_source_root() / '..' / 'shared' / 'data',
 }

@@ -15,6 +15,7 @@
 
 #include "array.h"
 #include "context.h"
+#include "kernel.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -16,9 +16,10 @@ typedef enum {
     LKS_OK = 0,
     LKS_ERROR_ARGUMENT = 1,    /* refused before anything was written */
     LKS_ERROR_DATA = 2,        /* bad offsets, parents, indices or edges; outputs are undefined */
-    LKS_ERROR_UNAVAILABLE = 3, /* backend not built, no driver, no device, no such instructions */
+    LKS_ERROR_UNAVAILABLE = 3, /* backend not built, no driver, no device, no compiler */
     LKS_ERROR_MEMORY = 4,      /* host or device memory ran out; nothing was written */
     LKS_ERROR_DEVICE = 5,      /* CUDA reported a fault; the outputs are undefined */
+    LKS_ERROR_COMPILE = 6,     /* a fault in the source of a kernel; nothing was written */
     LKS_ERROR_MISMATCH = 7,    /* "verify": the backends disagreed; nothing was written */
 } lks_status;
 

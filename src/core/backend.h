@@ -5,15 +5,16 @@
  * any other array. n may be 0, and the pointer to no elements is then arbitrary. A kernel takes all
  * its scratch before it writes an output, so running out of memory loses nothing.
  *
- * Only offsets, parents, indices and edges are not trusted. A kernel stays within its arrays
- * whatever they hold, and reports some bad one: on the host by its status, and on a GPU through
- * `take_fault`. */
+ * Only offsets, parents, indices, edges and subscripts are not trusted. A kernel stays within its
+ * arrays whatever they hold, and reports some bad one: on the host by its status, and on a GPU
+ * through `take_fault`. */
 #ifndef LKS_CORE_BACKEND_H
 #define LKS_CORE_BACKEND_H
 
 #include "core/bins.h"
 #include "core/edges.h"
 #include "core/fault.h"
+#include "core/kernel_abi.h"
 #include "core/types.h"
 
 /* In every task, out_type is one that the contract allows for `op` on in_type. LKS_SUM_EXACT comes
@@ -166,6 +167,18 @@ struct matmul_task {
     struct matrix a, b, c;
 };
 
+/* A user's kernel, over `lines` >= 1 lines of `length` >= 0 elements with any strides. Axes are
+ * merged and listed innermost first: `along` >= 1 of them within a line, then one at least across
+ * the lines. A kernel that reduces nothing has one line. An output may be the very elements of an
+ * input. The backend completes `call`. */
+struct kernel_task {
+    struct program *program; /* in jit/program.h */
+    int rank, along;
+    int64_t shape[LKS_KERNEL_AXES], lines, length;
+    bool side_by_side; /* neighbouring lines are nearer in memory than a line's own elements */
+    struct lks_call call;
+};
+
 struct digest_task {
     lks_type type, id_type; /* ids are 32- or 64-bit integers */
     int64_t n;
@@ -207,6 +220,7 @@ struct backend {
     lks_status (*sort)(struct engine *, const struct sort_task *);
     lks_status (*top_k)(struct engine *, const struct top_k_task *);
     lks_status (*matmul)(struct engine *, const struct matmul_task *);
+    lks_status (*kernel)(struct engine *, struct kernel_task *);
     lks_status (*digest)(struct engine *, const struct digest_task *);
 
     /* The rest is for a backend on a GPU. All its work, `destroy` aside, is queued on `stream`

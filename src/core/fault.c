@@ -31,3 +31,21 @@ lks_status lks_report_fault(const struct data_fault *fault)
                     wording[fault->kind].before_bound, fault->bound,
                     wording[fault->kind].after_bound);
 }
+
+lks_status lks_report_stray(const struct lks_stray *stray)
+{
+    if (stray->kind == LKS_STRAY_RANK)
+        return LKS_FAIL(LKS_ERROR_DATA,
+                        "%s has rank %" PRId64 ", and is read with %" PRId64 " subscripts",
+                        stray->name, stray->bound, stray->value);
+    if (stray->kind == LKS_STRAY_AXIS)
+        return LKS_FAIL(LKS_ERROR_DATA,
+                        "%s has rank %" PRId64 ", and lks_shape asks for axis %" PRId64,
+                        stray->name, stray->bound, stray->value);
+    if (stray->axis < 0)
+        return LKS_FAIL(LKS_ERROR_DATA, "%s[%" PRId64 "] is outside the %" PRId64 " elements of %s",
+                        stray->name, stray->value, stray->bound, stray->name);
+    return LKS_FAIL(LKS_ERROR_DATA,
+                    "the subscript %" PRId64 " is outside the %" PRId64 " entries of axis %d of %s",
+                    stray->value, stray->bound, stray->axis, stray->name);
+}

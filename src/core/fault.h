@@ -1,7 +1,8 @@
-/* Bad offsets, parents, indices and edges, which only a kernel can find. */
+/* Bad offsets, parents, indices, edges and subscripts, which only a kernel can find. */
 #ifndef LKS_CORE_FAULT_H
 #define LKS_CORE_FAULT_H
 
+#include "core/kernel_abi.h"
 #include "core/types.h"
 
 enum fault_kind {
@@ -66,6 +67,9 @@ LKS_BEGIN_C
 
 /* LKS_OK for NO_FAULT. Any other sets this thread's message and gives LKS_ERROR_DATA. */
 lks_status lks_report_fault(const struct data_fault *fault);
+
+/* Likewise, for a bad subscript in a user's kernel. */
+lks_status lks_report_stray(const struct lks_stray *stray);
 
 LKS_END_C
 

@@ -80,6 +80,19 @@ LKS_INLINE bool lks_is_counting(lks_op op)
     return op == LKS_COUNT_NONZERO || op == LKS_ANY || op == LKS_ALL;
 }
 
+LKS_INLINE bool lks_applies(lks_op op, int32_t type)
+{
+    return lks_is_float(type) ? !lks_is_bitwise(op) : op != LKS_SUM_PARTIAL;
+}
+
+/* The type of an operator's result if that of the elements does not decide it, else 0. */
+LKS_INLINE int32_t lks_fixed_result_type(lks_op op)
+{
+    if (op == LKS_ANY || op == LKS_ALL)
+        return LKS_U8;
+    return op == LKS_SUM_PARTIAL || op == LKS_COUNT_NONZERO || lks_is_locating(op) ? LKS_I64 : 0;
+}
+
 /* The type whose kernel serves `op` on `type`: signed and unsigned share all but ordering. */
 LKS_INLINE lks_type lks_kernel_type(lks_op op, lks_type type)
 {

@@ -59,7 +59,7 @@ LKS_INLINE void read_in_streams(lks_op op, const input *in, int64_t tiles, int s
     _Alignas(vector) elem own[STREAMS * TILE];
     vector left[TILE_VECTORS];
     const int64_t length = tiles / streams, pitch = notes ? length * LANES : TILE;
-    const int64_t ahead = streams == 1 && lks_hints_help() ? lks_lookahead() : 0;
+    const int64_t ahead = streams == 1 ? lks_helpful_lookahead() : 0;
     for (int64_t first = 0; first < length; first += TILE_VECTORS) {
         elem *lower = notes ? notes + first * LANES : own;
 #pragma GCC unroll 1

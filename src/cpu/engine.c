@@ -42,6 +42,7 @@ static const struct backend backend = {
     .sort = lks_cpu_sort,
     .top_k = lks_cpu_top_k,
     .matmul = lks_cpu_matmul,
+    .kernel = lks_cpu_kernel,
     .digest = lks_cpu_digest,
 };
 

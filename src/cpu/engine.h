@@ -41,6 +41,7 @@ lks_status lks_cpu_split(struct engine *engine, const struct split_task *task);
 lks_status lks_cpu_sort(struct engine *engine, const struct sort_task *task);
 lks_status lks_cpu_top_k(struct engine *engine, const struct top_k_task *task);
 lks_status lks_cpu_matmul(struct engine *engine, const struct matmul_task *task);
+lks_status lks_cpu_kernel(struct engine *engine, struct kernel_task *task);
 lks_status lks_cpu_digest(struct engine *engine, const struct digest_task *task);
 
 #endif

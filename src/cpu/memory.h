@@ -61,6 +61,12 @@ LKS_INLINE int64_t lks_lookahead(void)
     return lks_one_stream_is_best() && lks_hints_help() ? 2 * PREFETCH_BYTES : PREFETCH_BYTES;
 }
 
+/* The same, or 0 where it should not ask. */
+LKS_INLINE int64_t lks_helpful_lookahead(void)
+{
+    return lks_hints_help() ? lks_lookahead() : 0;
+}
+
 /* For a loop that reads a long array in order, and names each piece once. It asks for as many bytes
  * of the next window, and takes turns among the window's quarters: memory serves several streams
  * faster than one. */

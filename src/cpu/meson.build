@@ -11,6 +11,11 @@ library_sources += files(
   'gather.c',
   'histogram.c',
   'isa.c',
+  'kernel.c',
+  'kernel_feed.c',
+  'kernel_nodes.c',
+  'kernel_parts.c',
+  'kernel_reduce.c',
   'leaves.c',
   'levels.c',
   'lines.c',
@@ -38,10 +43,10 @@ library_sources += files(
 )
 
 # isa.c checks for the features that these flags allow.
+avx2_flags = ['-mavx2', '-mfma', '-mbmi2']
+avx512_flags = ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']
 cpu_isas = {'portable': {'vector_bytes': 16, 'flags': []}}
 if host_machine.cpu_family() == 'x86_64'
-  avx2_flags = ['-mavx2', '-mfma', '-mbmi2']
-  avx512_flags = ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']
   cpu_isas += {
     'avx2': {'vector_bytes': 32, 'flags': avx2_flags},
     'avx512': {'vector_bytes': 64, 'flags': avx2_flags + avx512_flags},

@@ -211,4 +211,5 @@ static void multiply(const void *in, const void *factors, int64_t n, void *out)
     }
 }
 
-const struct fold_kernels KERNEL(reduce) = {LANES, rows, columns, whole, merge, NULL, multiply};
+const struct fold_kernels KERNEL(reduce) = {
+    LANES, rows, columns, whole, merge, .multiply = multiply, .lookahead = lks_helpful_lookahead};

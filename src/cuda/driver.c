@@ -3,6 +3,7 @@
 #include "cuda/driver.h"
 
 #include "core/error.h"
+#include "core/system.h"
 #include "cuda/gpu.h"
 
 #include <dlfcn.h>
@@ -25,24 +26,22 @@ static _Atomic unsigned long long loads_when_absent;
 static _Atomic(struct link_map *) loader; /* set once the driver is known not to precede it */
 static bool started_before_fork, inherited;
 
-static bool look_up(void *library, const char *name, void *function)
-{
-    void *address = dlsym(library, name);
-    memcpy(function, &address, sizeof address);
-    return address != NULL;
-}
-
 static void bind_driver(void)
 {
     void *library = dlopen(library_name, RTLD_LAZY | RTLD_NOLOAD);
-    if (library && look_up(library, "cuPointerGetAttributes", &driver.pointer_attributes) &&
-        look_up(library, "cuDeviceGetCount", &driver.device_count) &&
-        look_up(library, "cuCtxGetCurrent", &driver.current_context) &&
-        look_up(library, "cuCtxGetDevice", &driver.current_device) &&
-        look_up(library, "cuDevicePrimaryCtxRetain", &driver.retain_primary_context) &&
-        look_up(library, "cuCtxPushCurrent_v2", &driver.push_context) &&
-        look_up(library, "cuCtxPopCurrent_v2", &driver.pop_context) &&
-        look_up(library, "cuFuncSetAttribute", &driver.set_function_attribute))
+    if (!library)
+        return;
+    lks_look_up(library, "cuLibraryLoadData", &driver.load_library);
+    lks_look_up(library, "cuLibraryGetKernel", &driver.find_kernel);
+    lks_look_up(library, "cuLaunchKernel", &driver.launch);
+    if (lks_look_up(library, "cuPointerGetAttributes", &driver.pointer_attributes) &&
+        lks_look_up(library, "cuDeviceGetCount", &driver.device_count) &&
+        lks_look_up(library, "cuCtxGetCurrent", &driver.current_context) &&
+        lks_look_up(library, "cuCtxGetDevice", &driver.current_device) &&
+        lks_look_up(library, "cuDevicePrimaryCtxRetain", &driver.retain_primary_context) &&
+        lks_look_up(library, "cuCtxPushCurrent_v2", &driver.push_context) &&
+        lks_look_up(library, "cuCtxPopCurrent_v2", &driver.pop_context) &&
+        lks_look_up(library, "cuFuncSetAttribute", &driver.set_function_attribute))
         atomic_store(&found, true);
 }
 

@@ -16,6 +16,14 @@ struct driver {
     int (*push_context)(void *context);
     int (*pop_context)(void **context);
     int (*set_function_attribute)(void *function, int attribute, int value);
+
+    /* These are NULL before CUDA 12, whose runtime would not start either. */
+    int (*load_library)(void **library, const void *code, void *jit_options, void **jit_values,
+                        unsigned jit_count, void *options, void **values, unsigned count);
+    int (*find_kernel)(void **kernel, void *library, const char *name);
+    int (*launch)(void *kernel, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
+                  unsigned threads_x, unsigned threads_y, unsigned threads_z, unsigned shared_bytes,
+                  void *stream, void **arguments, void **extra);
 };
 
 /* NULL until someone has loaded libcuda. */

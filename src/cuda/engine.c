@@ -303,6 +303,7 @@ static const struct backend backend = {
     .sort = lks_cuda_sort,
     .top_k = lks_cuda_top_k,
     .matmul = lks_cuda_matmul,
+    .kernel = lks_cuda_kernel,
     .digest = lks_cuda_digest,
     .enter = enter,
     .leave = leave,

@@ -22,8 +22,9 @@ struct gpu {
     struct resident resident;
 };
 
-enum { MATMUL_METHODS = 6 }; /* that can suit one product */
-enum { MAX_SCRATCH_BLOCKS = 32, STATIC_SHARED_BYTES = 1 << 10, DEFAULT_SHARED_BYTES = 48 << 10 };
+enum { MATMUL_METHODS = 6 };                               /* that can suit one product */
+enum { MAX_SCRATCH_BLOCKS = 32 + 3 * LKS_MAX_PARAMETERS }; /* staging takes up to 3 for each */
+enum { STATIC_SHARED_BYTES = 1 << 10, DEFAULT_SHARED_BYTES = 48 << 10 };
 
 struct cuda_engine {
     struct engine base;
@@ -83,6 +84,7 @@ lks_status lks_cuda_split(struct engine *, const struct split_task *);
 lks_status lks_cuda_sort(struct engine *, const struct sort_task *);
 lks_status lks_cuda_top_k(struct engine *, const struct top_k_task *);
 lks_status lks_cuda_matmul(struct engine *, const struct matmul_task *);
+lks_status lks_cuda_kernel(struct engine *, struct kernel_task *);
 lks_status lks_cuda_digest(struct engine *, const struct digest_task *);
 
 LKS_END_C

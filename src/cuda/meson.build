@@ -83,7 +83,7 @@ endif
 
 # Without exceptions and guarded statics, the objects need no C++ library.
 host_flags = '-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra'
-library_sources += files('engine.c', 'resident.c')
+library_sources += files('engine.c', 'kernel.c', 'resident.c')
 cuda_units = [
   'axes', 'columns', 'copy', 'digest', 'edges', 'exact', 'exact_segments', 'exact_short_lines',
   'exact_strands', 'gather', 'histogram', 'histogram_floats', 'matmul', 'matmul_direct',

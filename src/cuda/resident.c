@@ -164,30 +164,37 @@ static bool may_yet_be_written(const struct cuda_engine *cuda, enum report which
            id != resident->stream_id;
 }
 
-/* Empties a report into *fault, unless that holds one already. */
-static lks_status collect(struct cuda_engine *cuda, enum report which, struct data_fault *fault)
+/* Both start with their kind, and no kind of one is that of the other. */
+union finding {
+    struct data_fault fault;
+    struct lks_stray stray;
+};
+
+/* Empties a report into *first, unless that holds a fault already. */
+static lks_status collect(struct cuda_engine *cuda, enum report which, union finding *first)
 {
     struct resident *resident = &cuda->gpu->resident;
     if (!resident->armed[which])
         return LKS_OK;
     resident->armed[which] = may_yet_be_written(cuda, which);
 
-    struct data_fault found;
+    union finding found;
     const struct backend *backend = cuda->base.backend;
     LKS_TRY(backend->transfer(&cuda->base, resident->reports[which], &found, sizeof found));
     LKS_TRY(backend->wait(&cuda->base));
-    if (found.kind == NO_FAULT)
+    if (found.fault.kind == NO_FAULT)
         return LKS_OK;
-    if (fault->kind == NO_FAULT)
-        *fault = found;
+    if (first->fault.kind == NO_FAULT)
+        *first = found;
     return clear_now(resident->reports[which], sizeof found, cuda->stream);
 }
 
 lks_status lks_cuda_take_fault(struct engine *engine, bool queued)
 {
-    struct data_fault fault = {.kind = NO_FAULT};
-    LKS_TRY(collect(lks_cuda_of(engine), queued ? QUEUED_REPORT : WAITED_REPORT, &fault));
+    union finding first = {.fault.kind = NO_FAULT};
+    LKS_TRY(collect(lks_cuda_of(engine), queued ? QUEUED_REPORT : WAITED_REPORT, &first));
     if (queued)
-        LKS_TRY(collect(lks_cuda_of(engine), CAPTURED_REPORT, &fault));
-    return lks_report_fault(&fault);
+        LKS_TRY(collect(lks_cuda_of(engine), CAPTURED_REPORT, &first));
+    return first.stray.kind >= LKS_STRAY_SUBSCRIPT ? lks_report_stray(&first.stray)
+                                                   : lks_report_fault(&first.fault);
 }

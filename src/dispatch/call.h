@@ -6,7 +6,7 @@
 #include "core/error.h"
 #include "cuda/gpu.h"
 
-enum { MAX_OPERANDS = 5 };
+enum { MAX_OPERANDS = LKS_MAX_PARAMETERS };
 
 enum use {
     READ = 1,
@@ -18,6 +18,8 @@ enum use {
     IN_PART = 64,      /* the kernel may leave some of this output as it was */
     CHECKED = 128,     /* the kernel checks this input's values, even with nothing to write */
     OVER_SECOND = 256, /* like IN_PLACE, over the second operand */
+    IN_STEP = 512,     /* such an output may lie over such an input, element for element */
+    BY_VALUE = 1024,   /* a scalar input that `launch` reads itself if it is in host memory */
 };
 
 struct operand {
@@ -34,12 +36,16 @@ struct operand {
 struct call {
     const struct primitive *primitive;
     void *arguments; /* the primitive's own, besides arrays */
-    struct operand operands[MAX_OPERANDS];
+    struct operand *operands;
+    int count;
 
-    /* What lks_run finds out: */
-    int count;  /* of operands */
-    bool plain; /* their views are, and lie apart */
+    bool plain; /* what lks_run finds out: their views are, and lie apart */
 };
+
+/* Initialises both `operands` and `count`. */
+#define OPERANDS(...)                                                                              \
+    .operands = (struct operand[]){__VA_ARGS__},                                                   \
+    .count = LKS_COUNT_OF(((struct operand[]){__VA_ARGS__}))
 
 struct primitive {
     const char *name;
@@ -64,6 +70,12 @@ lks_status lks_run(lks_context *context, struct call *call);
 LKS_INLINE bool lks_is_given(const struct operand *operand)
 {
     return operand->view->type != 0;
+}
+
+/* Once the call has its route. */
+LKS_INLINE bool lks_travels_by_value(const struct operand *operand)
+{
+    return operand->use & BY_VALUE && operand->memory == HOST_MEMORY;
 }
 
 #endif

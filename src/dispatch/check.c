@@ -43,7 +43,8 @@ static lks_status check_aliasing(struct call *call, const struct operand *out)
         const unsigned leave = other == call->operands       ? IN_PLACE
                                : other == call->operands + 1 ? OVER_SECOND
                                                              : 0;
-        if (out->use & leave && is_in_place(other->view, out->view))
+        if (out->use & (leave | (other->use & WRITE ? 0 : other->use & IN_STEP)) &&
+            is_in_place(other->view, out->view))
             continue;
         if (!lks_overlap(other->view, out->view))
             continue;
@@ -75,9 +76,8 @@ LKS_INLINE lks_status check_views(struct call *call)
 {
     struct stretch memory[MAX_OPERANDS], *next = memory;
     struct operand *operand = call->operands;
-    int count = 0;
     call->plain = true;
-    for (; count < MAX_OPERANDS && operand->name; count++, operand++) {
+    for (const struct operand *end = operand + call->count; operand < end; operand++) {
         if (__builtin_expect(lks_is_plain(operand->view, &operand->size, next), true)) {
             for (const struct stretch *other = memory; other != next; other++)
                 if (other->begin < next->end && next->begin < other->end)
@@ -90,7 +90,6 @@ LKS_INLINE lks_status check_views(struct call *call)
             LKS_TRY(lks_check_view(operand->name, operand->view, &operand->size));
         }
     }
-    call->count = count;
     return LKS_OK;
 }
 
@@ -140,11 +139,7 @@ int64_t lks_count_elements(int rank, const int64_t *shape)
     return size;
 }
 
-struct shape_text {
-    char chars[(LKS_MAX_RANK + 1) * 22];
-};
-
-static struct shape_text show_shape(int rank, const int64_t *shape)
+struct shape_text lks_show_shape(int rank, const int64_t *shape)
 {
     struct shape_text text = {""};
     size_t used = 0;
@@ -183,7 +178,7 @@ lks_status lks_check_shape(const struct operand *operand, const lks_array *like,
         view->rank <= 1 || (words > 1 && view->rank == 2 && view->shape[1] == words);
     if (!is_vector && !is_same_shape(view, rank, shape))
         return LKS_REFUSE("%s has shape (%s), and needs (%s): %s", operand->name,
-                          show_shape(view->rank, view->shape).chars, show_shape(rank, shape).chars,
-                          reason);
+                          lks_show_shape(view->rank, view->shape).chars,
+                          lks_show_shape(rank, shape).chars, reason);
     return LKS_OK;
 }

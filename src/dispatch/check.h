@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-/* Refuses a call, or fills in its count and each operand's size and aliasing. */
+/* Refuses a call, or fills in each operand's size and aliasing. */
 lks_status lks_check_call(struct call *call);
 
 /* The checks below pass an operand that is left out. */
@@ -33,5 +33,12 @@ lks_status lks_check_shape(const struct operand *operand, const lks_array *like,
 
 /* The product of the extents, or INT64_MAX if that is more. */
 int64_t lks_count_elements(int rank, const int64_t *shape);
+
+struct shape_text {
+    char chars[(LKS_MAX_RANK + 1) * 22];
+};
+
+/* The extents, as in "2, 3". */
+struct shape_text lks_show_shape(int rank, const int64_t *shape);
 
 #endif

@@ -2,6 +2,7 @@
 #include "dispatch/context.h"
 
 #include "core/error.h"
+#include "core/system.h"
 #include "cpu/cpu.h"
 #include "cuda/gpu.h"
 
@@ -11,13 +12,6 @@
 
 const char *const lks_mode_names[MODE_COUNT] = {
     [MODE_CPU] = "cpu", [MODE_CUDA] = "cuda", [MODE_AUTO] = "auto", [MODE_VERIFY] = "verify"};
-
-/* An empty variable counts as unset. */
-static const char *setting(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && *value ? value : NULL;
-}
 
 /* Sets the mode and the device, and *isa if the name has one. */
 static bool parse_backend(const char *name, lks_context *context, const char **isa)
@@ -46,14 +40,14 @@ static lks_status set_up(lks_context *context, const char *backend)
 {
     const char *origin = backend ? "backend" : "LOCKSTEP_BACKEND", *isa = NULL, *why_none;
     if (!backend)
-        backend = setting("LOCKSTEP_BACKEND");
+        backend = lks_setting("LOCKSTEP_BACKEND");
     if (backend && !parse_backend(backend, context, &isa))
         return LKS_REFUSE("%s is \"%.64s\", which is none of cpu, cpu:ISA, cuda, cuda:N, auto and "
                           "verify",
                           origin, backend);
     if (!isa) {
         origin = "LOCKSTEP_ISA";
-        isa = setting(origin);
+        isa = lks_setting(origin);
     }
     LKS_TRY(lks_report(isa ? origin : "cpu", lks_cpu_create(isa, &context->cpu)));
 

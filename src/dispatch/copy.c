@@ -13,7 +13,7 @@ lks_status lks_copy(lks_context *context, lks_array in, lks_array out)
 {
     struct call call = {
         .primitive = &copy,
-        .operands = {{"in", &in, .use = READ}, {"out", &out, .use = WRITE}},
+        OPERANDS({"in", &in, .use = READ}, {"out", &out, .use = WRITE}),
     };
     return lks_run(context, &call);
 }

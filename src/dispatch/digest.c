@@ -31,9 +31,8 @@ lks_status lks_digest(lks_context *context, lks_array in, lks_array ids, lks_arr
 {
     struct call call = {
         .primitive = &digest,
-        .operands = {{"in", &in, .use = READ},
-                     {"ids", &ids, .use = READ | OPTIONAL},
-                     {"out", &out, .use = WRITE}},
+        OPERANDS({"in", &in, .use = READ}, {"ids", &ids, .use = READ | OPTIONAL},
+                 {"out", &out, .use = WRITE}),
     };
     return lks_run(context, &call);
 }

@@ -39,9 +39,8 @@ lks_status lks_dot(lks_context *context, lks_op op, lks_array x, lks_array y, lk
     struct call call = {
         .primitive = &dot,
         .arguments = &op,
-        .operands = {{"x", &x, .use = READ | ANY_STRIDES},
-                     {"y", &y, .use = READ | ANY_STRIDES},
-                     {"out", &out, .use = WRITE}},
+        OPERANDS({"x", &x, .use = READ | ANY_STRIDES}, {"y", &y, .use = READ | ANY_STRIDES},
+                 {"out", &out, .use = WRITE}),
     };
     return lks_run(context, &call);
 }

@@ -43,9 +43,8 @@ lks_status lks_gather(lks_context *context, lks_array in, lks_array indices, lks
 {
     struct call call = {
         .primitive = &gather,
-        .operands = {{"in", &in, .use = READ | ANY_STRIDES},
-                     {"indices", &indices, .use = READ | CHECKED},
-                     {"out", &out, .use = WRITE}},
+        OPERANDS({"in", &in, .use = READ | ANY_STRIDES},
+                 {"indices", &indices, .use = READ | CHECKED}, {"out", &out, .use = WRITE}),
     };
     return lks_run(context, &call);
 }

@@ -70,12 +70,10 @@ static lks_status run(lks_context *context, const char *name, struct even_bins *
     struct call call = {
         .primitive = &(struct primitive){.name = name, .check = check, .launch = launch},
         .arguments = even,
-        .operands = {{"in", in, .use = READ},
-                     {"weights", weights, .use = READ | OPTIONAL},
-                     {"out", out, .use = WRITE}},
+        OPERANDS({"in", in, .use = READ}, {"weights", weights, .use = READ | OPTIONAL},
+                 {"out", out, .use = WRITE}, {"edges", edges, .use = READ}),
     };
-    if (edges)
-        call.operands[EDGES] = (struct operand){"edges", edges, .use = READ};
+    call.count -= !edges;
     return lks_run(context, &call);
 }
 

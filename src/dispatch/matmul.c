@@ -157,9 +157,8 @@ lks_status lks_matmul(lks_context *context, double alpha, lks_array a, lks_array
     struct call call = {
         .primitive = &matmul,
         .arguments = &(struct factors){alpha, beta},
-        .operands = {{"a", &a, .use = READ},
-                     {"b", &b, .use = READ},
-                     {"c", &c, .use = READ | WRITE | APART}},
+        OPERANDS({"a", &a, .use = READ}, {"b", &b, .use = READ},
+                 {"c", &c, .use = READ | WRITE | APART}),
     };
     return lks_run(context, &call);
 }

@@ -20,29 +20,21 @@ static bool widens(int32_t from, int32_t to)
     return to == LKS_I64 || (to == LKS_U64 && lks_is_unsigned(from));
 }
 
-/* The output's type if the input's does not decide it, else 0. */
-static int32_t fixed_type(lks_op op)
-{
-    if (op == LKS_ANY || op == LKS_ALL)
-        return LKS_U8;
-    return op == LKS_SUM_PARTIAL || op == LKS_COUNT_NONZERO || lks_is_locating(op) ? LKS_I64 : 0;
-}
-
 lks_status lks_check_any_operator(lks_op op, const struct operand *in, const struct operand *out)
 {
-    const int32_t from = in->view->type, to = out->view->type;
+    const int32_t from = in->view->type, to = out->view->type, fixed = lks_fixed_result_type(op);
     if (!name_of(op))
         return LKS_REFUSE("op is %d, which is no lks_op of this version", (int)op);
-    if (lks_is_float(from) ? lks_is_bitwise(op) : op == LKS_SUM_PARTIAL)
+    if (!lks_applies(op, from))
         return LKS_REFUSE("op %s takes %s, and %s has type %s", name_of(op),
                           lks_is_float(from) ? "integers" : "floats", in->name,
                           lks_type_name(from));
-    if (fixed_type(op) && to != fixed_type(op))
+    if (fixed && to != fixed)
         return LKS_REFUSE("%s has type %s, and needs %s: that is what %s gives", out->name,
-                          lks_type_name(to), lks_type_name(fixed_type(op)), name_of(op));
+                          lks_type_name(to), lks_type_name(fixed), name_of(op));
 
     const bool may_widen = lks_is_arithmetic(op) || op == LKS_SUM_EXACT;
-    if (to == from || fixed_type(op) || (may_widen && widens(from, to)))
+    if (to == from || fixed || (may_widen && widens(from, to)))
         return LKS_OK;
     return LKS_REFUSE("%s has type %s, which %s cannot make from the %s of %s: %s", out->name,
                       lks_type_name(to), name_of(op), lks_type_name(from), in->name,

@@ -90,7 +90,7 @@ static lks_status run(lks_context *context, const struct primitive *primitive,
     struct call call = {
         .primitive = primitive,
         .arguments = &arguments,
-        .operands = {{"in", in, .use = READ | ANY_STRIDES}, {"out", out, .use = WRITE}},
+        OPERANDS({"in", in, .use = READ | ANY_STRIDES}, {"out", out, .use = WRITE}),
     };
     return lks_run(context, &call);
 }

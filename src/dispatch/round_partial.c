@@ -31,7 +31,7 @@ lks_status lks_round_partial(lks_context *context, lks_array words, lks_array ou
     static const struct primitive round_partial = {__func__, check, .launch = launch};
     struct call call = {
         .primitive = &round_partial,
-        .operands = {{"words", &words, .use = READ}, {"out", &out, .use = WRITE}},
+        OPERANDS({"words", &words, .use = READ}, {"out", &out, .use = WRITE}),
     };
     return lks_run(context, &call);
 }

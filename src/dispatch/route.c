@@ -16,6 +16,8 @@ static lks_status locate(struct call *call, struct whereabouts *where)
         int device = -1;
         if (ask && operand->use)
             LKS_TRY(lks_cuda_locate(operand->name, operand->view->data, &operand->memory, &device));
+        if (lks_travels_by_value(operand))
+            continue;
         if (operand->memory == HOST_MEMORY) {
             where->host_use |= operand->use;
             continue;

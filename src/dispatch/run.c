@@ -7,7 +7,7 @@
 
 static bool has_work(const struct call *call)
 {
-    for (int i = 0; i < MAX_OPERANDS; i++)
+    for (int i = 0; i < call->count; i++)
         if (call->operands[i].use & (WRITE | CHECKED))
             return true;
     return false;
@@ -31,7 +31,7 @@ static lks_status execute(const struct route *route, const struct call *call)
     if (!call->plain || route->device || route->checker || !call->primitive->launch)
         return execute_staged(route, call);
     const lks_array *views[MAX_OPERANDS];
-    for (int i = 0; i < MAX_OPERANDS; i++)
+    for (int i = 0; i < call->count; i++)
         views[i] = call->operands[i].view;
     return call->primitive->launch(route->engine, call, views);
 }

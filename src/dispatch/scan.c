@@ -86,8 +86,8 @@ static lks_status run(lks_context *context, const struct primitive *primitive,
     struct call call = {
         .primitive = primitive,
         .arguments = &arguments,
-        .operands = {{"in", in, .use = READ | ANY_STRIDES},
-                     {"out", out, .use = WRITE | IN_PLACE | ANY_STRIDES}},
+        OPERANDS({"in", in, .use = READ | ANY_STRIDES},
+                 {"out", out, .use = WRITE | IN_PLACE | ANY_STRIDES}),
     };
     return lks_run(context, &call);
 }

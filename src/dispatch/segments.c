@@ -88,9 +88,9 @@ static lks_status run(lks_context *context, const struct primitive *primitive,
     struct call call = {
         .primitive = primitive,
         .arguments = &arguments,
-        .operands = {{"in", in, .use = READ},
-                     {arguments.by_parents ? "parents" : "offsets", cuts, .use = READ | CHECKED},
-                     {"out", out, .use = WRITE}},
+        OPERANDS({"in", in, .use = READ},
+                 {arguments.by_parents ? "parents" : "offsets", cuts, .use = READ | CHECKED},
+                 {"out", out, .use = WRITE}),
     };
     return lks_run(context, &call);
 }

@@ -46,9 +46,9 @@ lks_status lks_nonzero(lks_context *context, lks_array in, lks_array indices, lk
     static const struct primitive nonzero = {__func__, check_nonzero, .launch = launch};
     struct call call = {
         .primitive = &nonzero,
-        .operands = {{"in", &in, .use = READ | ANY_STRIDES},
-                     {"indices", &indices, .use = WRITE | IN_PART},
-                     {"count", &count, .use = WRITE | OPTIONAL}},
+        OPERANDS({"in", &in, .use = READ | ANY_STRIDES},
+                 {"indices", &indices, .use = WRITE | IN_PART},
+                 {"count", &count, .use = WRITE | OPTIONAL}),
     };
     return lks_run(context, &call);
 }
@@ -59,10 +59,9 @@ lks_status lks_select(lks_context *context, lks_array in, lks_array mask, lks_ar
     static const struct primitive by_mask = {__func__, check_select, .launch = launch};
     struct call call = {
         .primitive = &by_mask,
-        .operands = {{"mask", &mask, .use = READ | ANY_STRIDES},
-                     {"out", &out, .use = WRITE | IN_PART},
-                     {"count", &count, .use = WRITE | OPTIONAL},
-                     {"in", &in, .use = READ | ANY_STRIDES}},
+        OPERANDS({"mask", &mask, .use = READ | ANY_STRIDES}, {"out", &out, .use = WRITE | IN_PART},
+                 {"count", &count, .use = WRITE | OPTIONAL},
+                 {"in", &in, .use = READ | ANY_STRIDES}),
     };
     return lks_run(context, &call);
 }

@@ -42,10 +42,9 @@ lks_status lks_sort(lks_context *context, lks_order order, lks_array keys, lks_a
     struct call call = {
         .primitive = &sort,
         .arguments = &(struct arguments){.order = order},
-        .operands = {{"keys", &keys, .use = READ},
-                     {"values", &values, .use = READ | OPTIONAL},
-                     {"keys_out", &keys_out, .use = WRITE | OPTIONAL | IN_PLACE},
-                     {"values_out", &values_out, .use = WRITE | OPTIONAL | OVER_SECOND}},
+        OPERANDS({"keys", &keys, .use = READ}, {"values", &values, .use = READ | OPTIONAL},
+                 {"keys_out", &keys_out, .use = WRITE | OPTIONAL | IN_PLACE},
+                 {"values_out", &values_out, .use = WRITE | OPTIONAL | OVER_SECOND}),
     };
     return lks_run(context, &call);
 }

@@ -61,11 +61,10 @@ lks_status lks_split(lks_context *context, int first_bit, int bits, lks_array ke
     struct call call = {
         .primitive = &split,
         .arguments = &(struct digit){first_bit, bits},
-        .operands = {{"keys", &keys, .use = READ},
-                     {"values", &values, .use = READ | OPTIONAL},
-                     {"keys_out", &keys_out, .use = WRITE | OPTIONAL | IN_PLACE},
-                     {"values_out", &values_out, .use = WRITE | OPTIONAL | OVER_SECOND},
-                     {"offsets", &offsets, .use = WRITE | OPTIONAL}},
+        OPERANDS({"keys", &keys, .use = READ}, {"values", &values, .use = READ | OPTIONAL},
+                 {"keys_out", &keys_out, .use = WRITE | OPTIONAL | IN_PLACE},
+                 {"values_out", &values_out, .use = WRITE | OPTIONAL | OVER_SECOND},
+                 {"offsets", &offsets, .use = WRITE | OPTIONAL}),
     };
     return lks_run(context, &call);
 }

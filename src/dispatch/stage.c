@@ -76,7 +76,7 @@ lks_status lks_duplicate(struct end *from, struct engine *engine, struct end *co
 static bool needs_copy(const struct route *route, struct engine *engine, const struct call *call,
                        const struct operand *operand)
 {
-    if (!operand->use)
+    if (!operand->use || lks_travels_by_value(operand))
         return false;
     /* In "verify" no output is written before the end, so no input is at risk. */
     if (route->checker ? operand->use & WRITE : operand->aliased)

@@ -63,9 +63,8 @@ lks_status lks_top_k(lks_context *context, lks_order order, lks_array in, lks_ar
     struct call call = {
         .primitive = &top_k,
         .arguments = &(struct arguments){.order = order},
-        .operands = {{"in", &in, .use = READ},
-                     {"out", &out, .use = WRITE | OPTIONAL},
-                     {"indices", &indices, .use = WRITE | OPTIONAL}},
+        OPERANDS({"in", &in, .use = READ}, {"out", &out, .use = WRITE | OPTIONAL},
+                 {"indices", &indices, .use = WRITE | OPTIONAL}),
     };
     return lks_run(context, &call);
 }

@@ -6,7 +6,10 @@ on_cpu = {'LOCKSTEP_BACKEND': 'cpu'}
 
 test('exports', find_program('exports.sh'), args: inputs,
   depends: liblockstep.get_static_lib())
-test('readme', find_program('readme.sh'), args: as_c)
+foreach page : ['README.md', 'docs/kernels.md']
+  test(page, find_program('snippet.sh'), args: as_c,
+    env: {'PAGE': page, 'LOCKSTEP_CACHE_DIR': meson.current_build_dir() / 'kernels'})
+endforeach
 test('headers-c', find_program('headers.sh'), args: as_c, env: on_cpu)
 
 # The C compiler's own driver knows C++ where that is installed, and shares its sanitizers.

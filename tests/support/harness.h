@@ -29,7 +29,11 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Ends the test unless the call succeeds. */
-#define ASSERT_OK(call) cr_assert((call) == LKS_OK, "%s: %s", #call, lks_last_error())
+#define ASSERT_OK(call)                                                                            \
+    do {                                                                                           \
+        const lks_status status_ = (call);                                                         \
+        cr_assert(status_ == LKS_OK, "%s: %s", #call, lks_last_error());                           \
+    } while (0)
 
 /* Fails the test unless the call returns `status`, with `words` in its message. */
 #define EXPECT_FAILURE(call, status, words) expect_failure(call, status, words, __FILE__, __LINE__)

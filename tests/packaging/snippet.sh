@@ -1,5 +1,5 @@
 #!/bin/sh
-# The README's first C block is a whole program, and prints the first text block after it.
+# The first C block of the file in $PAGE is a whole program, and prints the first text block after it.
 # shellcheck source=tests/packaging/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -8,6 +8,6 @@ awk -v source="$work/example.c" -v output="$work/expected" '
     file { print > file }
     /^```c$/ && blocks == 0 { file = source; blocks++ }
     /^```text$/ && blocks == 1 { file = output; blocks++ }
-' "$source_dir/README.md"
+' "$source_dir/$PAGE"
 run_program "$@" "$work/example.c" >"$work/printed"
 diff "$work/expected" "$work/printed"
