@@ -6,14 +6,11 @@
  * cms_muon_pt.npy (float32, in GeV) and cms_muon_charge.npy (int32) have an entry for each muon,
  * event after event.
  *
- * Every call takes the NULL context, so LOCKSTEP_BACKEND chooses where it runs. The output is the
- * same everywhere. */
-#include <lockstep/lockstep.h>
-
+ * The output is the same on every backend. */
+#include "example.h"
 #include "npy.h" /* the lockstep command's reader, which is no part of the library */
 
-#include <inttypes.h>
-#include <stdlib.h>
+const char program[] = "jagged";
 
 enum { PT_CUT = 25, BINS = 8, BIN_WIDTH = 10 };
 
@@ -21,19 +18,7 @@ enum { PT_CUT = 25, BINS = 8, BIN_WIDTH = 10 };
 static int64_t events, muons;
 static lks_array counts, offsets, pt, charge;
 
-static void fail(const char *message)
-{
-    (void)fprintf(stderr, "jagged: %s\n", message);
-    exit(EXIT_FAILURE);
-}
-
-static void must(lks_status status)
-{
-    if (status != LKS_OK)
-        fail(lks_last_error());
-}
-
-static lks_array new_vector(lks_type type, int64_t n)
+static lks_array host_vector(lks_type type, int64_t n)
 {
     void *data = calloc((size_t)n + 1, lks_type_size(type));
     if (!data)
@@ -44,13 +29,12 @@ static lks_array new_vector(lks_type type, int64_t n)
 static lks_array load(const char *folder, const char *column, lks_type type)
 {
     static struct array array;
-    char path[PATH_MAX], message[PATH_MAX + 64];
+    char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/cms_muon_%s.npy", folder, column);
     if (!npy_load(path, &array))
         exit(EXIT_FAILURE);
-    (void)snprintf(message, sizeof message, "%s is no vector of %s", path, dtype_of(type)->name);
     if (array.view.rank != 1 || array.view.type != (int32_t)type)
-        fail(message);
+        fail("%s is no vector of %s", path, dtype_of(type)->name);
     return array.view;
 }
 
@@ -64,7 +48,7 @@ static void load_events(const char *folder)
 
     /* An exclusive scan with room for the total turns counts into offsets. */
     int64_t fewest;
-    offsets = new_vector(LKS_I64, events + 1);
+    offsets = host_vector(LKS_I64, events + 1);
     must(lks_scan(NULL, LKS_SUM, LKS_EXCLUSIVE, counts, offsets));
     must(lks_reduce(NULL, LKS_MIN, counts, LKS_SCALAR(&fewest)));
     if (fewest < 0 || ((int64_t *)offsets.data)[events] != muons || charge.shape[0] != muons)
@@ -76,7 +60,7 @@ static void count_muons(void)
 {
     int64_t most;
     must(lks_reduce(NULL, LKS_MAX, counts, LKS_SCALAR(&most)));
-    const lks_array tally = new_vector(LKS_I64, most > 0 ? most + 1 : 1);
+    const lks_array tally = host_vector(LKS_I64, most > 0 ? most + 1 : 1);
     must(lks_bincount(NULL, counts, LKS_NONE, tally));
 
     printf("events with 0, 1, ... muons:");
@@ -100,7 +84,7 @@ static void sum_up_pt(void)
 /* Returns a mask of the events that have a muon above the cut. */
 static lks_array cut_on_pt(void)
 {
-    const lks_array above = new_vector(LKS_U8, muons), passed = new_vector(LKS_U8, events);
+    const lks_array above = host_vector(LKS_U8, muons), passed = host_vector(LKS_U8, events);
     for (int64_t i = 0; i < muons; i++)
         ((uint8_t *)above.data)[i] = ((float *)pt.data)[i] > PT_CUT;
 
@@ -115,14 +99,14 @@ static lks_array cut_on_pt(void)
 static void histogram_leading_pt(lks_array passed)
 {
     /* A segment's argmax counts from its own start. */
-    const lks_array leading = new_vector(LKS_I64, events);
+    const lks_array leading = host_vector(LKS_I64, events);
     must(lks_reduce_segments(NULL, LKS_ARGMAX, pt, offsets, leading));
     for (int64_t e = 0; e < events; e++)
         ((int64_t *)leading.data)[e] += ((int64_t *)offsets.data)[e];
 
     int64_t kept, bins[BINS];
     must(lks_select(NULL, leading, passed, leading, LKS_SCALAR(&kept)));
-    const lks_array leading_pt = new_vector(LKS_F32, kept);
+    const lks_array leading_pt = host_vector(LKS_F32, kept);
     must(lks_gather(NULL, pt, lks_slice(leading, 0, 0, kept, 1), leading_pt));
     must(lks_histogram(NULL, leading_pt, LKS_NONE, PT_CUT, PT_CUT + BINS * BIN_WIDTH,
                        LKS_VECTOR(bins, BINS)));
@@ -136,7 +120,7 @@ static void histogram_leading_pt(lks_array passed)
 
 static void count_opposite_pairs(void)
 {
-    const lks_array net_charge = new_vector(LKS_I32, events);
+    const lks_array net_charge = host_vector(LKS_I32, events);
     must(lks_reduce_segments(NULL, LKS_SUM, charge, offsets, net_charge));
     int64_t pairs = 0;
     for (int64_t e = 0; e < events; e++)
@@ -147,10 +131,8 @@ static void count_opposite_pairs(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2) {
-        (void)fputs("Usage: jagged FOLDER\n", stderr);
-        return 2;
-    }
+    if (argc != 2)
+        usage("FOLDER");
     load_events(argv[1]);
     count_muons();
     sum_up_pt();
@@ -158,5 +140,5 @@ int main(int argc, char **argv)
     histogram_leading_pt(passed);
     free(passed.data);
     count_opposite_pairs();
-    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return finish();
 }

@@ -3,6 +3,15 @@ examples = [
     include_directories: '../tools',
     dependencies: lockstep_dep,
   ),
-  executable('particles', 'particles.c', dependencies: lockstep_dep),
 ]
+foreach name, readers : {
+  'apriori': ['fimi.c', 'reader.c'],
+  'blowfish': ['reader.c'],
+  'jacobi': [],
+  'particles': [],
+  'regression': ['nist.c', 'reader.c'],
+  'vortices': [],
+}
+  examples += executable(name, name + '.c', readers, dependencies: [lockstep_dep, math_dep])
+endforeach
 examples_folder = meson.current_build_dir()

@@ -3,13 +3,10 @@
  *
  *     particles
  *
- * Every call takes the NULL context, so LOCKSTEP_BACKEND chooses where it runs. The digest that it
- * prints is the same everywhere. */
-#include <lockstep/lockstep.h>
+ * The digest that it prints is the same on every backend. */
+#include "example.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
+const char program[] = "particles";
 
 enum { PARTICLES = 500000, SIDE = 128, CELLS = SIDE * SIDE };
 enum { X, Y, VX, VY, CHARGE, ATTRIBUTES };
@@ -20,14 +17,6 @@ static int32_t cells[PARTICLES], order[PARTICLES];
 /* Cell c has the sorted particles from offsets[c] up to offsets[c + 1]. */
 static int64_t counts[CELLS], offsets[CELLS + 1];
 static float density[CELLS];
-
-static void must(lks_status status)
-{
-    if (status != LKS_OK) {
-        (void)fprintf(stderr, "particles: %s\n", lks_last_error());
-        exit(EXIT_FAILURE);
-    }
-}
 
 static lks_array as_matrix(float rows[PARTICLES][ATTRIBUTES])
 {
@@ -87,13 +76,6 @@ static void deposit(void)
     must(lks_bincount(NULL, LKS_VECTOR(cells, PARTICLES), charges, LKS_VECTOR(density, CELLS)));
 }
 
-static uint64_t digest_of(lks_array array)
-{
-    uint64_t digest;
-    must(lks_digest(NULL, array, LKS_NONE, LKS_SCALAR(&digest)));
-    return digest;
-}
-
 int main(void)
 {
     create();
@@ -107,5 +89,5 @@ int main(void)
                               digest_of(LKS_VECTOR(density, CELLS))};
     printf("%d particles in %d cells: digest %016" PRIx64 "\n", PARTICLES, CELLS,
            digest_of(LKS_VECTOR(parts, 3)));
-    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return finish();
 }

@@ -1,18 +1,18 @@
-/* The programs of examples/, which lie in the folder LOCKSTEP_TEST_EXAMPLES. */
-#include "command.h"
+/* The programs of examples/ that need no kernel of their own. */
+#include "examples.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
-#define JAGGED "\"$LOCKSTEP_TEST_EXAMPLES\"/jagged ."
-#define PARTICLE_STEP "\"$LOCKSTEP_TEST_EXAMPLES\"/particles"
+#define JAGGED EXAMPLE("jagged .")
+#define PARTICLE_STEP EXAMPLE("particles")
 
 COMMAND_SUITE(examples);
 
 Test(examples, jagged_gives_the_known_answers)
 {
-    require_path("LOCKSTEP_TEST_EXAMPLES");
+    require_examples();
     enter_data("jagged");
     expect_output(JAGGED, "1000 events, 2372 muons\n"
                           "events with 0, 1, ... muons: 23 105 554 192 78 36 5 3 1 1 1 0 0 1\n"
@@ -35,7 +35,7 @@ Test(examples, jagged_gives_the_known_answers)
  * charge, and four muons with no net charge. */
 Test(examples, jagged_analyses_a_small_set)
 {
-    require_path("LOCKSTEP_TEST_EXAMPLES");
+    require_examples();
     SAVE("cms_muon_counts.npy", "i8", "(7,)", int64_t, 0, 2, 1, 2, 4, 1, 0);
     SAVE("cms_muon_pt.npy", "f4", "(10,)", float, 10, 30.5F, 25, 60, 26, 1, 2, 34, 3, 500);
     SAVE("cms_muon_charge.npy", "i4", "(10,)", int32_t, 1, -1, 1, -1, -1, 1, -1, 1, -1, 1);
@@ -58,7 +58,7 @@ Test(examples, jagged_analyses_a_small_set)
 
 Test(examples, jagged_takes_a_set_without_events)
 {
-    require_path("LOCKSTEP_TEST_EXAMPLES");
+    require_examples();
     save_npy("cms_muon_counts.npy", "i8", "(0,)", false, "", 0);
     save_npy("cms_muon_pt.npy", "f4", "(0,)", false, "", 0);
     save_npy("cms_muon_charge.npy", "i4", "(0,)", false, "", 0);
@@ -68,7 +68,7 @@ Test(examples, jagged_takes_a_set_without_events)
 
 Test(examples, jagged_refuses_files_that_do_not_fit)
 {
-    require_path("LOCKSTEP_TEST_EXAMPLES");
+    require_examples();
     expect_error(JAGGED, 1, "cannot read ./cms_muon_counts.npy");
     SAVE("cms_muon_counts.npy", "i8", "(2,)", int64_t, 1, 2);
     SAVE("cms_muon_pt.npy", "f8", "(2,)", double, 1, 2);
@@ -112,7 +112,7 @@ Test(examples, particles_prints_the_digest_of_a_serial_step)
     static float sorted[PARTICLES][ATTRIBUTES], density[CELLS];
     static int64_t offsets[CELLS + 1], placed[CELLS];
     static double charge[CELLS];
-    require_path("LOCKSTEP_TEST_EXAMPLES");
+    require_examples();
 
     float particle[ATTRIBUTES];
     uint64_t state = 0;
