@@ -28,6 +28,11 @@ enum kind {
     SORT,
     TOP_K,
     MATMUL,
+    /* Users' kernels: */
+    AXPY,
+    SQUARES,
+    STENCIL, /* a Jacobi sweep, and its largest change behind the grid */
+    LOOK_UP,
 };
 
 /* How a primitive meets its input. */
@@ -82,6 +87,11 @@ struct row {
 static inline bool has_bins(const struct row *row)
 {
     return row->kind == BINCOUNT || row->kind == HISTOGRAM;
+}
+
+static inline bool is_users_kernel(const struct row *row)
+{
+    return row->kind >= AXPY;
 }
 
 static inline bool has_edges(const struct row *row)
@@ -145,7 +155,7 @@ extern const struct peer peer_cub, peer_cub_reproducible, peer_cublas, peer_atom
     peer_thrust, peer_boost, peer_openblas, peer_flat_cpu, peer_flat_gpu, peer_uniform_cpu,
     peer_uniform_gpu, peer_cub_segmented_sort, peer_cub_segmented_radix, peer_vqsort,
     peer_vqsort_serial, peer_vqsort_packed, peer_heap, peer_counting_sort, peer_blis,
-    peer_cublas_stacked;
+    peer_cublas_stacked, peer_openmp_kernels;
 
 #ifdef __cplusplus
 }

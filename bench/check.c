@@ -69,6 +69,8 @@ bool peer_agrees(const struct problem *solved, enum operand output, const void *
     case SUM:
     case EXACT:
     case DOT:
+    case AXPY:
+    case SQUARES:
     case SCAN:
     case MATMUL: return is_close(expected, seen, expected.type);
     case BINCOUNT:

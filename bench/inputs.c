@@ -61,5 +61,8 @@ void fill_inputs(const struct problem *problem)
     if (row->form == SEGMENTS || row->form == PARENTS)
         fill_segments(problem);
     else
-        fill(problem, EXTRA, row->kind == GATHER ? (uint64_t)row->n : 2);
+        fill(problem, EXTRA,
+             row->kind == GATHER    ? (uint64_t)row->n
+             : row->kind == LOOK_UP ? (uint64_t)row->detail
+                                    : 2);
 }

@@ -7,15 +7,15 @@ prefix = get_option('bench_prefix')
 fs = import('fs')
 
 peers = []
-bench_sources = files('accuracy.c', 'check.c', 'histogram_inputs.c', 'inputs.c', 'key_inputs.c',
-  'main.c', 'measure.c', 'names.c', 'problem.c', 'report.c', 'rows.c', 'stopwatch.c',
-  'peers/flat.c', 'peers/uniform.c')
+bench_sources = files('accuracy.c', 'check.c', 'histogram_inputs.c', 'inputs.c', 'kernels.c',
+  'key_inputs.c', 'main.c', 'measure.c', 'names.c', 'problem.c', 'report.c', 'rows.c',
+  'stopwatch.c', 'peers/flat.c', 'peers/uniform.c')
 bench_deps = [lockstep_dep, math_dep, openmp_dep]
 pragma_args = openmp_dep.found() ? [] : ['-Wno-unknown-pragmas']
 bench_args = pragma_args
 
 if openmp_dep.found()
-  peers += ['openmp', 'read', 'heap', 'counting_sort']
+  peers += ['openmp', 'openmp_kernels', 'read', 'heap', 'counting_sort']
   tbb_dep = dependency('tbb', required: false)
   if tbb_dep.found()
     peers += 'tbb'

@@ -7,10 +7,25 @@
 #include <string.h>
 
 static const char *const kind_names[] = {
-    [SUM] = "sum",       [EXACT] = "exact", [MAX] = "max",           [ARGMAX] = "argmax",
-    [DOT] = "dot",       [SCAN] = "scan",   [SELECT] = "select",     [NONZERO] = "nonzero",
-    [GATHER] = "gather", [SPLIT] = "split", [BINCOUNT] = "bincount", [HISTOGRAM] = "histogram",
-    [MATMUL] = "matmul", [SORT] = "sort",   [TOP_K] = "topk",
+    [SUM] = "sum",
+    [EXACT] = "exact",
+    [MAX] = "max",
+    [ARGMAX] = "argmax",
+    [DOT] = "dot",
+    [SCAN] = "scan",
+    [SELECT] = "select",
+    [NONZERO] = "nonzero",
+    [GATHER] = "gather",
+    [SPLIT] = "split",
+    [BINCOUNT] = "bincount",
+    [HISTOGRAM] = "histogram",
+    [MATMUL] = "matmul",
+    [SORT] = "sort",
+    [TOP_K] = "topk",
+    [AXPY] = "kernel-axpy",
+    [SQUARES] = "kernel-squares",
+    [STENCIL] = "kernel-jacobi",
+    [LOOK_UP] = "kernel-lookup",
 };
 
 static const char *const form_names[] = {

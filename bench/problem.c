@@ -1,5 +1,6 @@
 #include "problem.h"
 
+#include "kernels.h"
 #include "product.h"
 
 static uint32_t axes_of(const struct row *row)
@@ -53,6 +54,8 @@ static lks_array extra_of(const struct row *row)
 {
     if (row->kind == DOT || row->kind == SELECT)
         return vector(row->kind == DOT ? row->type : LKS_U8, row->n);
+    if (row->kind == AXPY || row->kind == LOOK_UP)
+        return vector(row->kind == AXPY ? row->type : LKS_I32, row->n);
     if (row->weight_type)
         return vector(row->weight_type, row->n);
     if (has_edges(row))
@@ -68,7 +71,9 @@ static lks_array out_of(const struct row *row)
     case SUM:
     case EXACT:
     case MAX:
+    case SQUARES:
     case DOT: return vector(row->type, results_of(row));
+    case STENCIL: return vector(row->type, row->n + 1);
     case ARGMAX: return vector(LKS_I64, results_of(row));
     case NONZERO: return vector(LKS_I32, row->n);
     case BINCOUNT:
@@ -236,7 +241,8 @@ lks_status solve(const struct problem *problem)
     case SPLIT:
     case SORT:
     case TOP_K: return order(problem);
-    default: return matmul(problem);
+    case MATMUL: return matmul(problem);
+    default: return run_users_kernel(problem, shaped_input(problem), axes_of(problem->row));
     }
 }
 

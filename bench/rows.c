@@ -298,6 +298,25 @@ static void add_gpu_rows(struct list list)
     add_matmuls(list, gpu_matmuls, COUNT_OF(gpu_matmuls));
 }
 
+/* bench/race_cupy.py has those of the GPU. */
+static void add_users_kernels(struct list list)
+{
+    for (enum kind kind = AXPY; kind <= SQUARES; kind++)
+        for (lks_type type = LKS_F32; type <= LKS_F64; type++) {
+            add_flat(list, kind, type, POW2(16));
+            add_flat(list, kind, type, POW2(20));
+            add_flat(list, kind, type, POW2(26));
+        }
+    for (enum form form = ROWS; form <= COLUMNS; form++) {
+        add(list, SQUARES, form, LKS_F32, SHAPE(8192, 8192), 0);
+        add(list, SQUARES, form, LKS_F32, SHAPE(POW2(26) / 100, 100), 0);
+        add(list, SQUARES, form, LKS_F32, SHAPE(POW2(24), 4), 0);
+    }
+    add(list, STENCIL, HALO, LKS_F64, SHAPE(500, 500), 0);
+    add(list, STENCIL, HALO, LKS_F64, SHAPE(6000, 6000), 0);
+    add(list, LOOK_UP, FLAT, LKS_F32, SHAPE(POW2(20)), 1024);
+}
+
 static void add_cpu_rows(struct list list)
 {
     static const enum kind kinds[] = {SUM, EXACT, ARGMAX, DOT, SCAN};
@@ -316,6 +335,7 @@ static void add_cpu_rows(struct list list)
     add_cpu_histograms(list);
     add_cpu_orderings(list);
     add_matmuls(list, cpu_matmuls, COUNT_OF(cpu_matmuls));
+    add_users_kernels(list);
 }
 
 void list_rows(struct rows *rows)
