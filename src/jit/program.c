@@ -57,7 +57,9 @@ static lks_status bind(const struct parameters *all, const struct parameter *par
 
 static void add_field(struct program *program, int slot, lks_op op, lks_type type)
 {
-    program->fields[program->field_count++] = (struct field){slot, op, type};
+    const struct field field = {slot, op, type};
+    program->fields[program->field_count++] = field;
+    program->sums |= (uint32_t)lks_is_float_sum(&field) << type;
 }
 
 static void add_fields(struct program *program, int index)
@@ -78,7 +80,6 @@ static void add_fields(struct program *program, int index)
         add_field(program, index, op, slot->type);
     }
     program->exact_sums += lks_is_exact(op);
-    program->sums |= (uint32_t)(lks_is_arithmetic(op) && lks_is_float(slot->type)) << slot->type;
     program->ordered |= lks_is_field(slot->role) || program->sums;
     program->has_raw |= slot->role == ROLE_RAW;
 }
