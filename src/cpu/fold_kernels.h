@@ -62,8 +62,6 @@ struct fold_kernels {
     /* out[i] = in[i] * factors[i], or in[i] for NULL. `factors` have the type of `out`, and may be
      * `out`. */
     void (*multiply)(const void *in, const void *factors, int64_t n, void *out);
-    /* How many bytes ahead these prefetch a long line on this processor, or 0. */
-    int64_t (*lookahead)(void);
 };
 
 /* The state of columns that have no `finish` is two rows of this many bytes for each binary digit

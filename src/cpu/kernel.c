@@ -99,7 +99,7 @@ lks_status lks_cpu_kernel(struct engine *engine, struct kernel_task *task)
     struct kernel_job job = {cpu, task, .target = target, .parts = count_parts(&cpu->team, task)};
     memcpy(&job.loops, module->entries, sizeof job.loops);
     if (task->lines * task->length >= job.parts * UNCACHED_SHARE)
-        task->call.lookahead = cpu->kernels->reduce[0][LKS_F32]->lookahead();
+        task->call.lookahead = cpu->kernels->lookahead();
     if (program->kernel->reduces)
         return lks_reduce_kernel(&job);
     if (lks_has_direct_lines(task))

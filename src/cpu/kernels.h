@@ -54,6 +54,7 @@ enum { TYPE_SLOTS = LKS_F64 + 1 };
 struct kernels {
     const char *engine_name;
     const struct kernels *narrower; /* with shorter vectors, or NULL */
+    int64_t (*lookahead)(void);     /* how many bytes ahead to prefetch a long line, or 0 */
     /* By whether they widen, then by the input's type if so, or else by lks_kernel_type. */
     const struct fold_kernels *reduce[2][TYPE_SLOTS], *scan[2][TYPE_SLOTS];
     const struct fold_kernels *locate[TYPE_SLOTS], *count[TYPE_SLOTS], *exact_fold[TYPE_SLOTS];

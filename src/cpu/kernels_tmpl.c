@@ -1,5 +1,6 @@
 /* The table of one instruction set's kernels. Its lists match those in meson.build. */
 #include "cpu/matmul_kernels.h"
+#include "cpu/memory.h"
 #include "cpu/sort_kernels.h"
 
 /* X(enumerator without LKS_, variant, C type of the input) */
@@ -54,6 +55,7 @@ const struct kernels TABLE = {
 #ifdef NARROWER
     .narrower = &NARROWER,
 #endif
+    .lookahead = lks_helpful_lookahead,
     .reduce = {{LKS_TYPES(REDUCE)}, {WIDENINGS(REDUCE)}},
     .scan = {{LKS_TYPES(SCAN)}, {WIDENINGS(SCAN)}},
     .locate = {LKS_TYPES(LOCATE)},

@@ -88,7 +88,7 @@ cpu_parts = []
 narrower = []
 foreach isa, target : cpu_isas
   table_args = [f'-DISA=@isa@', f'-DTABLE=lks_kernels_@isa@', f'-DENGINE_NAME="cpu:@isa@"']
-  cpu_parts += [[f'kernels_@isa@', 'kernels_tmpl.c', table_args + narrower]]
+  cpu_parts += [[f'kernels_@isa@', 'kernels_tmpl.c', target['flags'] + table_args + narrower]]
   narrower = [f'-DNARROWER=lks_kernels_@isa@']
   foreach primitive, variants : cpu_templates
     foreach variant : variants

@@ -211,5 +211,5 @@ static void multiply(const void *in, const void *factors, int64_t n, void *out)
     }
 }
 
-const struct fold_kernels KERNEL(reduce) = {
-    LANES, rows, columns, whole, merge, .multiply = multiply, .lookahead = lks_helpful_lookahead};
+const struct fold_kernels KERNEL(reduce) = {LANES, rows,  columns,
+                                            whole, merge, .multiply = multiply};
