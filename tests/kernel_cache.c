@@ -3,6 +3,7 @@
 #include "command.h"
 #include "support/kernels.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -132,6 +133,27 @@ Test(kernel_cache, serves_threads_that_share_a_kernel)
         cr_expect(pthread_join(*thread, &result) == 0 && result == kernel);
     }
     expect_starts(1);
+    lks_kernel_destroy(kernel);
+}
+
+/* The suite has the static library, as a plug-in might beside a program with the shared one. */
+Test(kernel_cache, gives_each_copy_of_the_library_its_own_code)
+{
+    void *library = dlopen(require_path("LOCKSTEP_TEST_LIBRARY"), RTLD_NOW);
+    cr_assert(library, "%s", dlerror());
+    __typeof__(lks_kernel_create) *other_create;
+    __typeof__(lks_kernel_run) *other_run;
+    memcpy(&other_create, &(void *){dlsym(library, "lks_kernel_create")}, sizeof other_create);
+    memcpy(&other_run, &(void *){dlsym(library, "lks_kernel_run")}, sizeof other_run);
+    cr_assert(other_create && other_run && other_run != lks_kernel_run);
+
+    cr_assert_eq(use(), LKS_OK);
+    lks_kernel *kernel;
+    int32_t s = 0;
+    cr_assert_eq(other_create(SOURCE("T x, sum T s", .map = "s = 3 * x;"), &kernel), LKS_OK);
+    cr_expect_eq(other_run(NULL, kernel, 1, ARGUMENTS(LKS_VECTOR(terms, 6), LKS_SCALAR(&s))),
+                 LKS_OK);
+    cr_expect_eq(s, 63, "the sum is %d", s);
     lks_kernel_destroy(kernel);
 }
 

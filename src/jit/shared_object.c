@@ -22,10 +22,23 @@ static void spell_path(struct text *path, int file)
     lks_put(path, "%d", file);
 }
 
+/* Another copy of lockstep in the process has serial numbers of its own. It cannot take a path
+ * after this has found it free, since the descriptor stays open. */
+static bool is_taken(const struct text *path)
+{
+    void *library = path->failed ? NULL : dlopen(path->chars, RTLD_NOW | RTLD_NOLOAD);
+    if (library)
+        dlclose(library);
+    return library != NULL;
+}
+
 static lks_status open_file(int file, void **library)
 {
     struct text path = {0};
-    spell_path(&path, file);
+    do {
+        path.length = 0;
+        spell_path(&path, file);
+    } while (is_taken(&path));
     *library = path.failed ? NULL : dlopen(path.chars, RTLD_NOW);
     free(path.chars);
     LKS_TRY(lks_check_text(&path));
