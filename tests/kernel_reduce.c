@@ -1,18 +1,7 @@
 /* Users' kernels that reduce, by built-in operators and by their own. */
 #include "support/kernels.h"
-#include "support/reference.h"
 
 #include <math.h>
-
-static void add_reduced(struct kernel_trial *trial, struct signature signature, lks_array terms,
-                        struct shape shape)
-{
-    lks_array out = new_results(signature, shape_without(shape, trial->axes));
-    if (random_below(2))
-        out = new_copy(out, (enum layout)random_below(LAYOUTS));
-    reference_reduce_axes(signature.op, new_unmirrored_copy(broadcast_to(terms, shape)),
-                          trial->axes, add_output(trial, out));
-}
 
 static void add_counts(struct kernel_trial *trial, lks_array terms, struct shape shape)
 {
@@ -199,12 +188,11 @@ static struct node joined(struct node left, struct node right)
                          left.count + right.count};
 }
 
-/* The contract's S(n): the last block is the lowest binary digit's, or else the right half. */
 static struct node prefix_of(const uint32_t *x, int64_t n)
 {
     if (n == 1)
         return (struct node){*x, 1};
-    const int64_t last = (n & -n) == n ? n / 2 : n & -n;
+    const int64_t last = last_block_of(n);
     return joined(prefix_of(x, n - last), prefix_of(x + n - last, last));
 }
 

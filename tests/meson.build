@@ -69,6 +69,7 @@ test_sources = files(
   'kernel_cache.c',
   'kernel_map.c',
   'kernel_math.c',
+  'kernel_planes.c',
   'kernel_raw.c',
   'kernel_reduce.c',
   'kernel_refusals.c',

@@ -1,4 +1,5 @@
-/* What matmul needs of vectors beyond vector_tmpl.h, and each processor spells in its own way:
+/* What float kernels need of vectors beyond vector_tmpl.h, and each processor spells in its own
+ * way:
  *
  * fused(a, b, c)                 a * b + c in each lane, rounded once
  * fused_scalar(a, b, c)          the same with one a for all lanes
@@ -66,5 +67,19 @@ LKS_INLINE vector fused_entry(const elem *entries, int i, vector b, vector c)
     return fused_scalar(entries[i], b, c);
 }
 #endif
+
+/* These two are plain moves where `count` is the constant LANES. */
+LKS_INLINE vector load_some(const elem *from, int64_t count)
+{
+    return __builtin_constant_p(count) && count == LANES ? load(from) : load_first(from, count);
+}
+
+LKS_INLINE void store_some(elem *to, vector v, int64_t count)
+{
+    if (__builtin_constant_p(count) && count == LANES)
+        store(to, v);
+    else
+        store_first(to, v, count);
+}
 
 #endif

@@ -9,19 +9,17 @@ enum {
     UNCACHED_SHARE = 1 << 18, /* elements that are unlikely to lie in a core's own cache */
 };
 
-_Static_assert(sizeof(struct kernel_loops) <= MAX_ENTRIES * sizeof(void *), "a module holds them");
+_Static_assert(sizeof(struct lks_loops) <= MAX_ENTRIES * sizeof(void *), "a module holds them");
 
 static lks_status load(const struct text *binary, bool reduces, void **entries)
 {
-    static const char *const names[] = {"lks_map_entry",   "lks_absorb_entry", "lks_map_sums_entry",
-                                        "lks_halve_entry", "lks_join_entry",   "lks_identity_entry",
-                                        "lks_post_entry"};
+    (void)reduces;
     void *library;
     LKS_TRY(lks_open_shared_object(binary, &library));
-    for (size_t i = 0; i < (reduces ? LKS_COUNT_OF(names) : 1); i++)
-        if (!(entries[i] = dlsym(library, names[i])))
-            return LKS_FAIL(LKS_ERROR_UNAVAILABLE, "the compiler made no kernel: %.300s",
-                            dlerror());
+    const struct lks_loops *loops = dlsym(library, "lks_loops");
+    if (!loops)
+        return LKS_FAIL(LKS_ERROR_UNAVAILABLE, "the compiler made no kernel: %.300s", dlerror());
+    memcpy(entries, loops, sizeof *loops);
     return LKS_OK;
 }
 
@@ -35,7 +33,7 @@ static struct range share_of(int64_t length, int part, int parts)
 
 /* Contiguous arrays need no feed. All that a worker must fetch is then a few cache lines. */
 struct flat_job {
-    kernel_loop *map;
+    lks_loop *map;
     const struct kernel_task *task;
     const struct program *program;
     int64_t length;

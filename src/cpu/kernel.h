@@ -1,30 +1,17 @@
-/* Users' kernels. Their compiled code has only loops over contiguous arrays, in jit/embedded/cpu.h.
+/* Users' kernels. Their compiled code has only loops over contiguous rows, in jit/embedded.
  * Threads, strides and the top of the tree are the drivers' job. */
 #ifndef LKS_CPU_KERNEL_H
 #define LKS_CPU_KERNEL_H
 
 #include "cpu/engine.h"
+#include "cpu/kernel_loops.h"
 #include "cpu/memory.h"
 #include "jit/program.h"
-
-/* `fields` has an array of n for each field. So has `others`, or else one for each slot. */
-typedef void kernel_loop(const struct lks_call *call, int64_t n, void *const *fields,
-                         void *const *others);
-
-struct kernel_loops {
-    kernel_loop *map;      /* from slots to slots and fields */
-    kernel_loop *absorb;   /* likewise, but fields[i] = fields[i] op what the slots give */
-    kernel_loop *map_sums; /* map for 2^k >= 2 tiles, which leaves only totals of float sums */
-    kernel_loop *halve;    /* fields[i] = others[2 i] op others[2 i + 1], where they have no `op` */
-    kernel_loop *join;     /* fields[i] = fields[i] op others[i] */
-    kernel_loop *identity; /* fills fields */
-    kernel_loop *post;     /* from fields to slots */
-};
 
 struct kernel_job {
     struct cpu_engine *cpu;
     const struct kernel_task *task;
-    struct kernel_loops loops;
+    struct lks_loops loops;
     enum target target;
     int parts;
 };

@@ -32,12 +32,22 @@ static bool is_direct(const struct kernel_task *task, int slot, int axis)
     return task->call.slots[slot].stride[axis] == 1 && !is_always_copied(task, slot);
 }
 
-bool lks_has_direct_lines(const struct kernel_task *task)
+static bool are_direct(const struct kernel_task *task, int axis)
 {
     for (int i = 0; i < task->program->slot_count; i++)
-        if (lks_is_stream(task->program->slots[i].role) && !is_direct(task, i, 0))
+        if (lks_is_stream(task->program->slots[i].role) && !is_direct(task, i, axis))
             return false;
-    return task->along == 1;
+    return true;
+}
+
+bool lks_has_direct_lines(const struct kernel_task *task)
+{
+    return task->along == 1 && are_direct(task, 0);
+}
+
+bool lks_has_direct_columns(const struct kernel_task *task)
+{
+    return task->rank == 2 && are_direct(task, 1);
 }
 
 int64_t lks_choose_block(const struct kernel_task *task, enum feed_kind kind)
@@ -97,6 +107,7 @@ void lks_feed_start(struct feed *feed, const struct kernel_task *task, enum feed
         memory += buffer_bytes(block, slot);
         for (int axis = 0; axis < feed->rank; axis++)
             stream->stride[axis] = task->call.slots[i].stride[axes[axis]];
+        feed->pitches[i] = stream->stride[1];
         feed->direct &= stream->stride[0] == 1 && !stream->copied;
         feed->seamless &= feed->direct && stream->stride[1] == feed->shape[0];
     }
@@ -104,9 +115,15 @@ void lks_feed_start(struct feed *feed, const struct kernel_task *task, enum feed
 
 static void count_off(int64_t *out, int64_t first, struct axis rows, struct axis columns)
 {
-    for (int64_t i = 0; i < rows.extent; i++, first += rows.in_stride)
-        for (int64_t j = 0, value = first; j < columns.extent; j++, value += columns.in_stride)
-            *out++ = value;
+    typedef int64_t pair __attribute__((vector_size(16), aligned(sizeof(int64_t)), may_alias));
+    const int64_t step = columns.in_stride;
+    for (int64_t i = 0; i < rows.extent; i++, first += rows.in_stride, out += columns.extent) {
+        int64_t j = 0;
+        for (pair next = {first, first + step}; j + 8 <= columns.extent; j += 8, next += 8 * step)
+            UNROLL for (int k = 0; k < 8; k += 2) * (pair *)(out + j + k) = next + k * step;
+        for (; j < columns.extent; j++)
+            out[j] = first + j * step;
+    }
 }
 
 /* `out` has room for whole cache lines. */
@@ -165,6 +182,14 @@ static void step_over_piece(struct feed *feed)
     }
 }
 
+static int64_t offset_of(const struct feed *feed, const struct stream *stream)
+{
+    int64_t offset = 0;
+    for (int axis = 0; axis < feed->rank; axis++)
+        offset += feed->index[axis] * stream->stride[axis];
+    return offset;
+}
+
 int64_t lks_feed_open(struct feed *feed, int64_t position, int64_t most)
 {
     if (position != feed->position)
@@ -179,9 +204,7 @@ int64_t lks_feed_open(struct feed *feed, int64_t position, int64_t most)
             lks_min(lks_min(most, feed->block) / length, feed->shape[1] - feed->index[1]), 1);
 
     for (struct stream *stream = feed->streams; stream < feed->streams + feed->count; stream++) {
-        stream->offset = 0;
-        for (int axis = 0; axis < feed->rank; axis++)
-            stream->offset += feed->index[axis] * stream->stride[axis];
+        stream->offset = offset_of(feed, stream);
         const bool direct = !stream->copied && (stream->stride[0] == 1 || feed->columns == 1) &&
                             (feed->rows == 1 || stream->stride[1] == feed->columns);
         feed->slots[stream->slot] =
@@ -191,6 +214,24 @@ int64_t lks_feed_open(struct feed *feed, int64_t position, int64_t most)
     }
     step_over_piece(feed);
     return feed->rows * feed->columns;
+}
+
+struct lks_plane lks_feed_rows(struct feed *feed, int64_t position, int64_t rows, int64_t columns)
+{
+    if (position != feed->position)
+        seek(feed, position);
+    for (const struct stream *s = feed->streams; s < feed->streams + feed->count; s++)
+        feed->slots[s->slot] = s->data + offset_of(feed, s) * s->width;
+    return (struct lks_plane){feed->rank > 1 ? lks_min(rows, feed->shape[1] - feed->index[1]) : 1,
+                              columns, feed->slots, feed->pitches};
+}
+
+struct lks_plane lks_feed_open_plane(struct feed *feed, int64_t position, int64_t most)
+{
+    const int64_t length = feed->shape[0];
+    if (feed->direct && length > SHORT_ROW && most >= 2 * length && position % length == 0)
+        return lks_feed_rows(feed, position, most / length, length);
+    return (struct lks_plane){1, lks_feed_open(feed, position, most), feed->slots, feed->pitches};
 }
 
 void lks_feed_prefetch(const struct feed *feed, int64_t first, int64_t n)

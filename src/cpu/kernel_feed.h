@@ -33,10 +33,14 @@ struct feed {
     int64_t position, index[LKS_KERNEL_AXES]; /* behind the present piece */
     int64_t rows, columns;
     void *slots[LKS_MAX_SLOTS];
+    int64_t pitches[LKS_MAX_SLOTS];
 };
 
 /* Whether each line of each array is contiguous, and can be used where it lies. */
 bool lks_has_direct_lines(const struct kernel_task *task);
+
+/* Likewise for each row of a matrix whose columns are the lines. */
+bool lks_has_direct_columns(const struct kernel_task *task);
 
 /* How many elements to work on at a time: a power of two, whose fields and copies stay in the
  * first-level cache. */
@@ -50,6 +54,12 @@ void lks_feed_start(struct feed *feed, const struct kernel_task *task, enum feed
 
 /* Points `slots` at 1 to `most` elements from `position` on, and returns their number. */
 int64_t lks_feed_open(struct feed *feed, int64_t position, int64_t most);
+
+/* Opens 1 to `rows` rows of a direct feed, of `columns` elements each from `position` on. */
+struct lks_plane lks_feed_rows(struct feed *feed, int64_t position, int64_t rows, int64_t columns);
+
+/* Like lks_feed_open, but a piece may be many rows that need no copy. */
+struct lks_plane lks_feed_open_plane(struct feed *feed, int64_t position, int64_t most);
 
 /* Asks for n elements of the next piece, from `first` on, as if that followed in memory. */
 void lks_feed_prefetch(const struct feed *feed, int64_t first, int64_t n);

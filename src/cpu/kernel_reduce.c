@@ -4,7 +4,8 @@
 #include "cpu/kernel_reducer.h"
 
 enum {
-    TINY_LINE = 16, /* a shorter one does not repay a loop of its own */
+    TINY_LINE = 16,     /* a shorter one does not repay a loop of its own */
+    SUMMED_LINE = 8192, /* one of this length repays a bundle of its own */
     LEAST_COLUMNS = 16,
     EXACT_ROWS = 256, /* of columns, added at a time */
     EXACT_COLUMNS = 64,
@@ -35,8 +36,8 @@ static int64_t set_up(const struct reducer *r, struct worker *w)
         char *base = (char *)w;
         w->reducer = r;
         w->count = 0;
-        lks_feed_start(&w->elements, r->task, r->bundling == COLUMNS ? BY_COLUMNS : BY_ROWS,
-                       r->block, base + ends[0]);
+        lks_feed_start(&w->elements, r->task, lks_takes_columns(r) ? BY_COLUMNS : BY_ROWS, r->block,
+                       base + ends[0]);
         lks_feed_start(&w->results, r->task, RESULTS, r->block, base + ends[1]);
         for (int i = 0; i < 2; i++) {
             w->block[i] = base + ends[2 + i];
@@ -94,6 +95,29 @@ static void finish(struct worker *w, struct entry *entries, int count)
     }
 }
 
+static void take_nothing(struct worker *w, struct entry stretch)
+{
+    const struct reducer *r = w->reducer;
+    void *fields[MAX_FIELDS];
+    lks_point_at(&r->nodes, lks_open_entry(w, stretch)->nodes, 0, fields);
+    r->job->loops.identity(&r->task->call, lks_lines_in(r, stretch.bundle), fields, NULL);
+    lks_push_entry(w);
+}
+
+static void take_stretch(struct worker *w, struct entry stretch)
+{
+    static stretch_taker *const takers[] = {
+        [LONG_ROWS] = lks_take_long_rows,
+        [POOLED_ROW] = lks_take_pooled_row,
+        [SHORT_ROWS] = lks_take_short_rows,
+        [SUMMED_ROWS] = lks_take_summed_rows,
+        [COLUMNS] = lks_take_columns,
+        [NARROW_COLUMNS] = lks_take_narrow_columns,
+        [BANDED_COLUMNS] = lks_take_banded_columns,
+    };
+    (stretch.n == 0 ? take_nothing : takers[w->reducer->bundling])(w, stretch);
+}
+
 static void reduce_share(void *data, int part, int parts)
 {
     const struct reducer *r = data;
@@ -110,7 +134,7 @@ static void reduce_share(void *data, int part, int parts)
         const int bottom = w->count;
         if (r->word_count > 0)
             memset(w->words[first == 0], 0, (size_t)r->word_count * sizeof **w->words);
-        lks_take_stretch(w, (struct entry){bundle, position, n, .words = w->words[first == 0]});
+        take_stretch(w, (struct entry){bundle, position, n, .words = w->words[first == 0]});
         if (n == r->task->length) {
             finish(w, w->stack + bottom, w->count - bottom);
             w->count = bottom;
@@ -148,40 +172,59 @@ static void bundle_columns(struct reducer *r)
 {
     const struct kernel_task *task = r->task;
     const bool exact = r->program->exact_sums > 0;
-    r->bundling = COLUMNS;
     r->block = lks_choose_block(task, BY_COLUMNS);
     int64_t most = exact ? EXACT_COLUMNS : 4 * r->block;
     if (!task->side_by_side) /* each row of the bundle returns to the same cache lines */
         most = lks_min(most, lks_max(2 * r->block / lks_max(task->length, 1), 4 * LEAST_COLUMNS));
     const int64_t even = lks_divide_up(task->lines, lks_divide_up(task->lines, most));
     r->width = lks_divide_up(even, LEAST_COLUMNS) * LEAST_COLUMNS;
-    const bool narrow = task->side_by_side && 4 * r->width <= r->block;
-    r->granule = exact ? EXACT_ROWS : narrow ? lks_top_bit(2 * r->block / r->width) : 1;
+    const int64_t band_columns = lks_band_columns_of(r->program, r->job->target);
+    if (band_columns > 0 && task->lines >= band_columns && lks_has_direct_columns(task)) {
+        r->bundling = BANDED_COLUMNS;
+        r->granule = BAND_ROWS * lks_top_bit(lks_max(r->block / r->width, 1));
+    } else if (!exact && task->side_by_side && 4 * r->width <= r->block) {
+        r->bundling = NARROW_COLUMNS;
+        r->granule = lks_top_bit(2 * r->block / r->width);
+    } else {
+        r->bundling = COLUMNS;
+        r->granule = exact ? EXACT_ROWS : 1;
+    }
 }
 
 static void bundle_rows(struct reducer *r)
 {
     const struct kernel_task *task = r->task;
-    bool coupled = false, only_sums = true;
-    for (int i = 0; i < r->program->field_count; i++) {
+    bool coupled = false;
+    for (int i = 0; i < r->program->field_count; i++)
         coupled |= !r->program->fields[i].op;
-        only_sums &= lks_is_float_sum(&r->program->fields[i]);
-    }
     r->block = lks_choose_block(task, BY_ROWS);
+    const int64_t lanes = lks_sum_lanes_of(r->program, r->job->target);
+    const bool many = task->lines >= LEAST_GRANULES * r->job->parts;
+    const int64_t most_lines = task->lines / r->job->parts / 4;
     if (coupled && task->lines >= LEAST_COLUMNS && task->length < 8 * TINY_LINE) {
         bundle_columns(r);
-    } else if (!coupled && task->lines >= LEAST_GRANULES * r->job->parts && task->length > 0 &&
-               task->length <= r->block / 2) {
+    } else if (lanes > 0 && many && task->length >= lanes && task->length < SUMMED_LINE &&
+               lks_has_direct_lines(task)) {
+        r->bundling = SUMMED_ROWS;
+        r->granule = task->length;
+        const int64_t fitting = 2 * r->block / (task->length / lanes + lanes);
+        r->width = lks_min(fitting > lanes ? fitting & -lanes : lks_max(fitting, 1), most_lines);
+    } else if (!coupled && many && task->length > 0 && task->length <= r->block / 2) {
         r->bundling = SHORT_ROWS;
         r->granule = task->length;
-        r->width = lks_min(r->block / task->length, task->lines / r->job->parts / 4);
+        r->width = lks_min(r->block / task->length, most_lines);
     } else {
         /* Sums that are made as they are mapped leave little in the block. */
-        r->bundling = LONG_ROWS;
-        r->granule = r->block *= only_sums && lks_has_direct_lines(task) ? 32 : 1;
+        r->granule = r->block *= r->program->only_sums && lks_has_direct_lines(task) ? 32 : 1;
         const int64_t neighbours = task->shape[task->along];
         r->width = task->side_by_side && task->length > r->block ? neighbours : 1;
+        r->bundling = r->program->ordered || r->width > 1 ? LONG_ROWS : POOLED_ROW;
     }
+}
+
+static bool takes_whole_lines(const struct reducer *r)
+{
+    return r->bundling == SHORT_ROWS || r->bundling == SUMMED_ROWS;
 }
 
 static void choose_bundles(struct reducer *r)
@@ -197,8 +240,21 @@ static void choose_bundles(struct reducer *r)
         const bool even =
             r->job->parts == 1 || (all % r->job->parts == 0 && task->length % r->granule == 0);
         if (even || all >= LEAST_GRANULES * r->job->parts || r->granule == 1 ||
-            r->bundling == SHORT_ROWS)
+            takes_whole_lines(r))
             return;
+    }
+}
+
+/* Of each field, that a worker's block must hold. */
+static int64_t count_elements(const struct reducer *r)
+{
+    const int64_t lanes = lks_sum_lanes_of(r->program, r->job->target);
+    switch (r->bundling) {
+    case LONG_ROWS: return r->granule;
+    case POOLED_ROW: return lks_max(r->granule, lks_pool_of(r->program, r->job->target));
+    case SUMMED_ROWS: return r->width * (r->granule / lanes + lanes) + lanes * lanes;
+    case BANDED_COLUMNS: return lks_divide_up(r->granule, BAND_ROWS) * r->width;
+    default: return r->granule * r->width;
     }
 }
 
@@ -222,14 +278,14 @@ lks_status lks_reduce_kernel(const struct kernel_job *job)
     r.task = job->task;
     r.program = program;
     choose_bundles(&r);
-    bool partials = r.granules > 1 || r.bundling == LONG_ROWS || length == 0;
+    bool partials = r.granules > 1 || lks_takes_lines_in_turn(&r) || length == 0;
     for (int i = 0; i < program->field_count; i++)
         partials |= program->fields[i].op == LKS_SUM_PARTIAL;
     r.word_count = partials ? program->exact_sums * r.width * LKS_PARTIAL_WORDS : 0;
     build_shelves(program, r.width, &r.nodes);
-    build_shelves(program, r.granule * (r.bundling == LONG_ROWS ? 1 : r.width), &r.elements);
+    build_shelves(program, count_elements(&r), &r.elements);
     /* Up and down the tree of one bundle, and down that of another. */
-    r.depth = program->ordered && r.bundling != SHORT_ROWS
+    r.depth = program->ordered && !takes_whole_lines(&r)
                   ? 3 * (64 - lks_leading_zeros((uint64_t)length | 1))
                   : 3;
     r.part_bytes = set_up(&r, NULL);

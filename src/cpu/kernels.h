@@ -58,6 +58,9 @@ struct kernels {
     /* By whether they widen, then by the input's type if so, or else by lks_kernel_type. */
     const struct fold_kernels *reduce[2][TYPE_SLOTS], *scan[2][TYPE_SLOTS];
     const struct fold_kernels *locate[TYPE_SLOTS], *count[TYPE_SLOTS], *exact_fold[TYPE_SLOTS];
+    /* Folds float rows of fewer elements than lanes onto `start`, if that is not NULL. It reads a
+     * whole vector of each row, and whole squares of rows. A NaN is left as it comes. */
+    tile_kernel *stubs[TYPE_SLOTS];
     const struct exact_kernels *exact[TYPE_SLOTS];
     const struct select_kernels *select[sizeof(uint64_t) + 1]; /* by width */
     binning_kernel *binning[TYPE_SLOTS];

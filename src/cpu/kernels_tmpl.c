@@ -19,6 +19,7 @@
     extern const struct fold_kernels KERNEL_NAME(reduce, variant), KERNEL_NAME(scan, variant),     \
         KERNEL_NAME(locate, variant), KERNEL_NAME(count, variant),                                 \
         KERNEL_NAME(exact_fold, variant);                                                          \
+    extern tile_kernel KERNEL_NAME(stubs, variant);                                                \
     extern const struct exact_kernels KERNEL_NAME(exact, variant);                                 \
     extern const struct select_kernels KERNEL_NAME(select, variant);                               \
     extern binning_kernel KERNEL_NAME(binning, variant);                                           \
@@ -36,6 +37,7 @@ WIDENINGS(DECLARE)
 #define LOCATE(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(locate, variant),
 #define COUNT(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(count, variant),
 #define EXACT_FOLD(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(exact_fold, variant),
+#define STUBS(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(stubs, variant),
 #define EXACT(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(exact, variant),
 #define SELECT(TYPE, variant, type) [sizeof(type)] = &KERNEL_NAME(select, variant),
 #define BINNING(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(binning, variant),
@@ -61,6 +63,7 @@ const struct kernels TABLE = {
     .locate = {LKS_TYPES(LOCATE)},
     .count = {UNSIGNED_TYPES(COUNT) LKS_FLOAT_TYPES(COUNT)},
     .exact_fold = {LKS_FLOAT_TYPES(EXACT_FOLD)},
+    .stubs = {LKS_FLOAT_TYPES(STUBS)},
     .exact = {LKS_FLOAT_TYPES(EXACT)},
     .select = {UNSIGNED_TYPES(SELECT)},
     .binning = {LKS_TYPES(BINNING)},

@@ -3,6 +3,7 @@
 #ifndef LKS_CPU_MATRIX_VECTOR_TMPL_H
 #define LKS_CPU_MATRIX_VECTOR_TMPL_H
 
+#include "cpu/product_tmpl.h"
 #include "cpu/square_tmpl.h"
 
 enum {

@@ -18,20 +18,6 @@ LKS_INLINE struct factor lines_from(struct factor lines, int64_t line, int64_t k
     return (struct factor){entry(lines, line, k), lines.line_stride, lines.k_stride};
 }
 
-/* These two are plain moves where `count` is the constant LANES. */
-LKS_INLINE vector load_some(const elem *from, int64_t count)
-{
-    return __builtin_constant_p(count) && count == LANES ? load(from) : load_first(from, count);
-}
-
-LKS_INLINE void store_some(elem *to, vector v, int64_t count)
-{
-    if (__builtin_constant_p(count) && count == LANES)
-        store(to, v);
-    else
-        store_first(to, v, count);
-}
-
 struct scaling {
     elem alpha, beta, zero;
 };

@@ -3,7 +3,7 @@
 #ifndef LKS_CPU_SQUARE_TMPL_H
 #define LKS_CPU_SQUARE_TMPL_H
 
-#include "cpu/product_tmpl.h"
+#include "cpu/fused_tmpl.h"
 
 enum { GROUP = 16 / sizeof(elem) };
 

@@ -4,6 +4,7 @@
 #ifndef LKS_CPU_STRIPS_TMPL_H
 #define LKS_CPU_STRIPS_TMPL_H
 
+#include "cpu/product_tmpl.h"
 #include "cpu/square_tmpl.h"
 
 /* For lines that are neighbours already. Memory is read in runs as long as all of them. */

@@ -165,6 +165,11 @@ lks_status lks_generate(const struct program *program, enum target target, struc
         define(code, "LKS_VECTOR_BYTES", lks_vector_bytes_of(target));
         define(code, "LKS_TILE", lks_tile_of(program, target));
         define(code, "LKS_CHUNK", lks_chunk_of(program, target));
+        define(code, "LKS_STEP", lks_step_of(program, target));
+        define(code, "LKS_POOL", lks_pool_of(program, target));
+        define(code, "LKS_SUM_LANES", lks_sum_lanes_of(program, target));
+        define(code, "LKS_BAND_ROWS", BAND_ROWS);
+        define(code, "LKS_BAND_COLUMNS", lks_band_columns_of(program, target));
         put_embedded(code, lks_text_cpu);
     }
     lks_put_glue(code, program);

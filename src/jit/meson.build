@@ -11,7 +11,8 @@ embedded = {
     'embedded/sin_cos.h', 'embedded/functions.h', '../core/kernel_abi.h', 'embedded/call.h'),
   'operators': files('embedded/operators_begin.h', '../core/operators_tmpl.h',
     'embedded/operators_end.h'),
-  'cpu': files('embedded/values.h', 'embedded/cpu.h', 'embedded/cpu_sums.h'),
+  'cpu': files('embedded/values.h', '../cpu/kernel_loops.h', 'embedded/cpu.h',
+    'embedded/cpu_sums.h', 'embedded/cpu_planes.h', 'embedded/cpu_table.h'),
   'gpu': files('embedded/values.h', '../core/exact.h', 'embedded/gpu_exact.cuh',
     'embedded/gpu_map.cuh', 'embedded/gpu_tree.cuh', 'embedded/gpu_reduce.cuh'),
 }

@@ -7,7 +7,7 @@
 #include "jit/program.h"
 #include "jit/toolchain.h"
 
-enum { MAX_ENTRIES = 7 };
+enum { MAX_ENTRIES = 10 };
 
 struct module {
     struct module *next;

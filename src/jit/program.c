@@ -140,6 +140,30 @@ static struct tiling choose_tiling(const struct program *program)
     return tiling;
 }
 
+/* Finds what decides on a CPU's loops. Those for plain programs are more copies of the user's code,
+ * and gain only where that is cheap. */
+static void survey(struct program *program)
+{
+    enum { PLAIN_COST = 24, PLAIN_FIELDS = 4 };
+    program->plain = program->kernel->cost <= PLAIN_COST && program->field_count <= PLAIN_FIELDS &&
+                     !program->has_raw && !program->exact_sums;
+    program->narrowest = sizeof(int64_t);
+    for (int i = 0; i < program->slot_count; i++) {
+        const struct slot *slot = &program->slots[i];
+        program->plain &= !lks_is_written(slot->role) && slot->role != ROLE_INDEX;
+        if (lks_is_stream(slot->role))
+            program->narrowest = (int)lks_min(program->narrowest, lks_width(slot->type));
+    }
+    program->only_sums = true;
+    program->widest = 1;
+    for (int i = 0; i < program->field_count; i++) {
+        program->only_sums &= lks_is_float_sum(&program->fields[i]);
+        const int width = lks_width(program->fields[i].type);
+        program->narrowest = (int)lks_min(program->narrowest, width);
+        program->widest = (int)lks_max(program->widest, width);
+    }
+}
+
 static lks_status plan(struct program *program, const lks_array *arguments)
 {
     const struct parameters *all = &program->kernel->parameters;
@@ -155,6 +179,7 @@ static lks_status plan(struct program *program, const lks_array *arguments)
             add_index(program, axis);
     if (locates)
         program->position = add_index(program, -1);
+    survey(program);
     program->tiling = choose_tiling(program);
     return LKS_OK;
 }

@@ -27,7 +27,10 @@ LKS_INLINE bool lks_is_float_sum(const struct field *field)
     return lks_is_arithmetic(field->op) && lks_is_float(field->type);
 }
 
-enum { MAX_FIELDS = 2 * LKS_MAX_PARAMETERS };
+enum {
+    MAX_FIELDS = 2 * LKS_MAX_PARAMETERS,
+    BAND_ROWS = 8, /* that a CPU folds in registers */
+};
 
 /* What a program is compiled for. A GPU has three forms of one that reduces, by how many threads
  * share a line, and only the first of any other. */
@@ -73,9 +76,12 @@ struct program {
     int slot_count, field_count;
     int position; /* the slot of the position in a line, if an operator needs it */
     int exact_sums;
-    uint32_t sums; /* a bit for the type of each float sum or product */
-    bool ordered;  /* whether some result depends on the order of a line's elements */
+    uint32_t sums;  /* a bit for the type of each float sum or product */
+    bool only_sums; /* whether all fields are such */
+    bool ordered;   /* whether some result depends on the order of a line's elements */
     bool has_raw;
+    bool plain;            /* whether map is cheap and sets only fields, so that it may run twice */
+    int narrowest, widest; /* in bytes, of the streams and fields, and of the fields */
     struct slot slots[LKS_MAX_SLOTS]; /* the parameters, then the indices */
     struct field fields[MAX_FIELDS];
     struct tiling tiling;
@@ -95,6 +101,34 @@ LKS_INLINE int lks_tile_of(const struct program *program, enum target target)
 LKS_INLINE int lks_chunk_of(const struct program *program, enum target target)
 {
     return 16 * lks_tile_of(program, target);
+}
+
+/* Those that fill whole vectors of every array. */
+LKS_INLINE int lks_step_of(const struct program *program, enum target target)
+{
+    return lks_vector_bytes_of(target) / program->narrowest;
+}
+
+/* The running results that a CPU keeps in registers, or 0 if order matters. Several vectors of them
+ * hide the operators' latency. */
+LKS_INLINE int lks_pool_of(const struct program *program, enum target target)
+{
+    const int nodes = (program->plain ? 8 : 4) * lks_vector_bytes_of(target) / program->widest;
+    return program->ordered ? 0 : (int)lks_max(nodes, lks_step_of(program, target));
+}
+
+/* The lanes in which it sums short rows, or 0 unless all fields are float sums of one type. */
+LKS_INLINE int lks_sum_lanes_of(const struct program *program, enum target target)
+{
+    return program->plain && program->only_sums && !(program->sums & (program->sums - 1))
+               ? lks_vector_bytes_of(target) / program->widest
+               : 0;
+}
+
+/* The columns of a band that it folds at a time, or 0. */
+LKS_INLINE int lks_band_columns_of(const struct program *program, enum target target)
+{
+    return program->plain ? lks_step_of(program, target) : 0;
 }
 
 /* The rows of quads are short, and so are their tiles. */

@@ -1,5 +1,7 @@
 #include "kernels.h"
 
+#include "reference.h"
+
 #include <stdio.h>
 
 /* Volatile, so that the leak check finds them. */
@@ -23,6 +25,16 @@ lks_array add_output(struct kernel_trial *trial, lks_array view)
 {
     trial->arguments[trial->count] = view;
     return trial->expected[trial->count++] = new_unmirrored_copy(view);
+}
+
+void add_reduced(struct kernel_trial *trial, struct signature signature, lks_array terms,
+                 struct shape shape)
+{
+    lks_array out = new_results(signature, shape_without(shape, trial->axes));
+    if (random_below(2))
+        out = new_copy(out, (enum layout)random_below(LAYOUTS));
+    reference_reduce_axes(signature.op, new_unmirrored_copy(broadcast_to(terms, shape)),
+                          trial->axes, add_output(trial, out));
 }
 
 static enum memory resolved(enum memory memory)

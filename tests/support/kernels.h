@@ -53,6 +53,16 @@ struct shape random_narrowing(struct shape shape);
 /* The view with the strides of zero that give it this shape. */
 lks_array broadcast_to(lks_array view, struct shape shape);
 
+/* Adds an output in any layout, which should become the reduction of the terms. */
+void add_reduced(struct kernel_trial *trial, struct signature signature, lks_array terms,
+                 struct shape shape);
+
+/* What the contract's S(n) combines last: the lowest binary digit's block, or the right half. */
+static inline int64_t last_block_of(int64_t n)
+{
+    return (n & -n) == n ? n / 2 : n & -n;
+}
+
 /* The extents of the axes that are not in `axes`. */
 struct shape shape_without(struct shape shape, uint32_t axes);
 

@@ -1,4 +1,4 @@
-/* The loops that the CPU backend calls, as cpu/kernel.h declares them. All their arrays are
+/* The loops that the CPU backend calls, as cpu/kernel_loops.h declares them. All their arrays are
  * contiguous and lie apart. Each is a parameter of its own, since that is where compilers believe
  * `restrict`, and so can use vectors. */
 
@@ -15,7 +15,27 @@ __asm__(".irp name, vfmaddsub, vfmsubadd\n"
 #endif
 
 #define LKS_LOOP __attribute__((flatten)) LKS_OUTLINE void
-#define LKS_ENTRY __attribute__((visibility("default"))) void
+#define LKS_ENTRY static void
+#define LKS_ALIGNED __attribute__((aligned(LKS_VECTOR_BYTES)))
+
+#define LKS_LESSER(a, b) (a < b ? a : b)
+#define LKS_PRAGMA(text) _Pragma(#text)
+
+/* LKS_FOR_LANES is a loop over n elements, a constant power of two. A plain loop of up to 16 would
+ * be unrolled before it could be vectorised. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define LKS_UNROLL LKS_PRAGMA(clang loop unroll(full))
+#define LKS_FOR_LANES(j, n)                                                                        \
+    LKS_PRAGMA(clang loop unroll(disable) interleave_count(n < 4 * LKS_STEP ? 1 : 4))              \
+    for (int64_t j = 0; j < n; j++)
+#else
+#define LKS_UNROLL LKS_PRAGMA(GCC unroll 16)
+#define LKS_FOR_LANES(j, n)                                                                        \
+    for (int64_t step = 0; step < n; step += LKS_LESSER(n, LKS_STEP))                              \
+        LKS_PRAGMA(GCC unroll 1)                                                                   \
+    for (int64_t lane = 0, j = step; lane < LKS_LESSER(n, LKS_STEP); lane++, j++)
+#endif
 
 #define LKS_SLOT(slot, T) , T *restrict s##slot
 #define LKS_FIELD(field, T) , T *restrict f##field
@@ -25,8 +45,9 @@ __asm__(".irp name, vfmaddsub, vfmsubadd\n"
 #define LKS_PASS_FIELD(field, ...) , fields[field]
 #define LKS_PASS_OTHER(field, T) , others[field]
 
-#define LKS_LOAD_SLOT(slot, T) values.lks_s##slot = s##slot[i];
-#define LKS_STORE_SLOT(slot, T) s##slot[i] = values.lks_s##slot;
+#define LKS_AT(slot) i
+#define LKS_LOAD_SLOT(slot, T) values.lks_s##slot = s##slot[LKS_AT(slot)];
+#define LKS_STORE_SLOT(slot, T) s##slot[LKS_AT(slot)] = values.lks_s##slot;
 #define LKS_LOAD_FIELD(field, T) node.lks_f##field = f##field[i];
 #define LKS_STORE_FIELD(field, T) f##field[i] = node.lks_f##field;
 #define LKS_LOAD_TERM(field, ...) values.lks_f##field = f##field[i];
@@ -44,6 +65,17 @@ __asm__(".irp name, vfmaddsub, vfmsubadd\n"
     LKS_READS(LKS_LOAD_SLOT) LKS_INDICES(LKS_LOAD_SLOT)     \
     lks_map(call, &values, &node);                          \
     LKS_WRITES(LKS_STORE_SLOT) LKS_TERMS(LKS_STORE_TERM)
+
+/* LKS_PREFETCH asks for what lies ahead of n elements of each input. */
+#define LKS_PREFETCH_AHEAD(slot, T)                                                                \
+    LKS_UNROLL for (int byte = 0; byte < count * (int)sizeof(T); byte += 64)                       \
+        __builtin_prefetch((const char *)(s##slot + LKS_AT(slot)) + call->lookahead + byte);
+#define LKS_PREFETCH(first, n)                                                                     \
+    if (call->lookahead) {                                                                         \
+        const int64_t i = first;                                                                   \
+        enum { count = n };                                                                        \
+        LKS_READS(LKS_PREFETCH_AHEAD)                                                              \
+    }
 
 #define LKS_MAP_ENTRY(name)                                                                        \
     LKS_ENTRY name##_entry(const struct lks_call *call, int64_t n, void *const *fields,            \

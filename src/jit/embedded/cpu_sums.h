@@ -14,10 +14,8 @@
 
 #ifdef __clang__
 #define LKS_SHUFFLE(F, L, P, odd) __builtin_shufflevector(a, b, LKS_EACH_##L(F, 0, L, P, odd))
-#define LKS_UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define LKS_SHUFFLE(F, L, P, odd) __builtin_shuffle(a, b, (lanes){LKS_EACH_##L(F, 0, L, P, odd)})
-#define LKS_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 #define LKS_DEFINE_SQUARE(T, I, L, P)                                                              \
@@ -53,7 +51,6 @@ LKS_DEFINE_SQUARE(double, int64_t, 2, 2)
 
 #define LKS_LANES_OF(T) (LKS_VECTOR_BYTES / (int)sizeof(T))
 #define LKS_SQUARE_OF(T) (LKS_LANES_OF(T) * LKS_LANES_OF(T))
-#define LKS_ALIGNED __attribute__((aligned(LKS_VECTOR_BYTES)))
 
 /* The halves of the input take turns, since memory serves two streams faster than one. AMD's
  * processors with AVX-512 are the exception, so that code has one stream, and may prefetch. */
@@ -64,10 +61,6 @@ LKS_DEFINE_SQUARE(double, int64_t, 2, 2)
 #define LKS_ADD_SQUARES(T, op, in, count, out)                                                     \
     LKS_UNROLL for (int j = 0; j < count; j += LKS_SQUARE_OF(T))                                   \
         lks_square_##T(op, in + j, out + j / LKS_LANES_OF(T));
-
-#define LKS_PREFETCH_TILE(slot, T)                                                                 \
-    LKS_UNROLL for (int j = 0; j < LKS_TILE * (int)sizeof(T); j += 64)                             \
-        __builtin_prefetch((const char *)(s##slot + chunk + tile) + call->lookahead + j);
 
 #define LKS_DECLARE_LEAVES(field, T, op) T leaves##field[LKS_TILE] LKS_ALIGNED;
 #define LKS_STORE_LEAF(field, ...) leaves##field[j] = node.lks_f##field;
@@ -94,11 +87,16 @@ LKS_LOOP lks_map_sums_loop(const struct lks_call *restrict call, int64_t n
         /* Each turn has loads of its own, whose strides the processor can then follow. */
         for (uint64_t tile = 0; tile < span; tile += LKS_TILE)
             LKS_UNROLL for (int turn = 0; turn < LKS_TURNS; turn++) {
-                if (LKS_TURNS == 1 && call->lookahead) {
-                    LKS_READS(LKS_PREFETCH_TILE)
+                if (LKS_TURNS == 1) {
+                    LKS_PREFETCH(chunk + tile, LKS_TILE)
                 }
                 LKS_SUMS(LKS_DECLARE_LEAVES)
-                for (int64_t j = 0; j < LKS_TILE; j++) {
+#if LKS_TILE > 16
+                for (int64_t j = 0; j < LKS_TILE; j++)
+#else
+                LKS_FOR_LANES(j, LKS_TILE)
+#endif
+                {
                     const int64_t i = turn * part + chunk + tile + j;
                     LKS_MAP_ELEMENT
                     LKS_SUMS(LKS_STORE_LEAF) LKS_OTHERS(LKS_STORE_FIELD)
