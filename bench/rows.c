@@ -309,6 +309,7 @@ static void add_users_kernels(struct list list)
         }
     for (enum form form = ROWS; form <= COLUMNS; form++) {
         add(list, SQUARES, form, LKS_F32, SHAPE(8192, 8192), 0);
+        add(list, SQUARES, form, LKS_F32, SHAPE(POW2(20) / 100, 100), 0);
         add(list, SQUARES, form, LKS_F32, SHAPE(POW2(26) / 100, 100), 0);
         add(list, SQUARES, form, LKS_F32, SHAPE(POW2(24), 4), 0);
     }
