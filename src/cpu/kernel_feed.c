@@ -119,8 +119,11 @@ static void count_off(int64_t *out, int64_t first, struct axis rows, struct axis
     const int64_t step = columns.in_stride;
     for (int64_t i = 0; i < rows.extent; i++, first += rows.in_stride, out += columns.extent) {
         int64_t j = 0;
-        for (pair next = {first, first + step}; j + 8 <= columns.extent; j += 8, next += 8 * step)
-            UNROLL for (int k = 0; k < 8; k += 2) * (pair *)(out + j + k) = next + k * step;
+        for (pair next = {first, first + step}; j + 8 <= columns.extent; j += 8, next += 8 * step) {
+            UNROLL
+            for (int k = 0; k < 8; k += 2)
+                *(pair *)(out + j + k) = next + k * step;
+        }
         for (; j < columns.extent; j++)
             out[j] = first + j * step;
     }

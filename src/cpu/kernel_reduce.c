@@ -248,11 +248,12 @@ static void choose_bundles(struct reducer *r)
 /* Of each field, that a worker's block must hold. */
 static int64_t count_elements(const struct reducer *r)
 {
-    const int64_t lanes = lks_sum_lanes_of(r->program, r->job->target);
+    const int64_t lanes = lks_vector_bytes_of(r->job->target) / r->program->widest;
     switch (r->bundling) {
     case LONG_ROWS: return r->granule;
     case POOLED_ROW: return lks_max(r->granule, lks_pool_of(r->program, r->job->target));
-    case SUMMED_ROWS: return r->width * (r->granule / lanes + lanes) + lanes * lanes;
+    case SUMMED_ROWS: /* the stubs' kernel reads up to a square beyond */
+        return r->width * (r->granule / lanes + lanes) + lanes * lanes;
     case BANDED_COLUMNS: return lks_divide_up(r->granule, BAND_ROWS) * r->width;
     default: return r->granule * r->width;
     }

@@ -175,7 +175,7 @@ static void fold_summed_rows(const struct worker *w, int index, int64_t rows, vo
     const struct reducer *r = w->reducer;
     const struct field *field = &r->program->fields[index];
     tile_kernel *fold_stubs = r->job->cpu->kernels->stubs[field->type];
-    const int64_t lanes = lks_sum_lanes_of(r->program, r->job->target);
+    const int64_t lanes = kernels_of(r, field)->lanes;
     const int64_t vectors = r->task->length / lanes, rest = r->task->length % lanes;
     struct fold_tile tile = {field->op,
                              field->type,
