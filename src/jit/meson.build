@@ -7,8 +7,10 @@ library_sources += files(
 )
 
 embedded = {
-  'prelude': files('embedded/prelude.h', 'embedded/exact_math.h', 'embedded/exp_log.h',
-    'embedded/sin_cos.h', 'embedded/functions.h', '../core/kernel_abi.h', 'embedded/call.h'),
+  'prelude': files('embedded/prelude.h', 'embedded/exact_math.h',
+    'embedded/exact_f64.h', 'embedded/exact_tmpl.h', 'embedded/exact_f32.h', 'embedded/exact_tmpl.h',
+    'embedded/exp_log.h', 'embedded/sin_cos.h', 'embedded/functions.h', '../core/kernel_abi.h',
+    'embedded/call.h'),
   'operators': files('embedded/operators_begin.h', '../core/operators_tmpl.h',
     'embedded/operators_end.h'),
   'cpu': files('embedded/values.h', '../cpu/kernel_loops.h', 'embedded/cpu.h',

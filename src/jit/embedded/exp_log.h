@@ -13,8 +13,6 @@
 #ifndef LKS_EXP_LOG_H
 #define LKS_EXP_LOG_H
 
-#include "exact_math.h"
-
 /* The unrounded sum of two numbers, of which `low` is much the smaller. */
 typedef struct {
     double high, low;

@@ -7,7 +7,6 @@
 #ifndef LKS_FUNCTIONS_H
 #define LKS_FUNCTIONS_H
 
-#include "exact_math.h"
 #include "exp_log.h"
 #include "sin_cos.h"
 
