@@ -131,4 +131,4 @@ static void columns(const struct fold_tile *given)
         finish(tile.op, state, tile.lines, tile.out_type, tile.results);
 }
 
-const struct fold_kernels KERNEL(count) = {LANES, rows, columns, whole, merge, .finish = finish};
+const struct fold_kernels KERNEL(count) = {LANES, rows, columns, whole, merge, finish, NULL};

@@ -68,4 +68,4 @@ static void columns(const struct fold_tile *tile)
         add_tile(tile, true);
 }
 
-const struct fold_kernels KERNEL(exact_fold) = {1, rows, columns, whole, merge, .finish = finish};
+const struct fold_kernels KERNEL(exact_fold) = {1, rows, columns, whole, merge, finish, NULL};

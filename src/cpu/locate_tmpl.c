@@ -166,4 +166,4 @@ static void columns(const struct fold_tile *tile)
         finish(tile->op, tile->state, tile->lines, LKS_I64, tile->results);
 }
 
-const struct fold_kernels KERNEL(locate) = {LANES, rows, columns, whole, merge, .finish = finish};
+const struct fold_kernels KERNEL(locate) = {LANES, rows, columns, whole, merge, finish, NULL};

@@ -211,5 +211,4 @@ static void multiply(const void *in, const void *factors, int64_t n, void *out)
     }
 }
 
-const struct fold_kernels KERNEL(reduce) = {LANES, rows,  columns,
-                                            whole, merge, .multiply = multiply};
+const struct fold_kernels KERNEL(reduce) = {LANES, rows, columns, whole, merge, NULL, multiply};
