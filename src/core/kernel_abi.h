@@ -41,7 +41,7 @@ struct lks_call {
     int64_t extent[LKS_MAX_RANK];           /* the broadcast shape */
     struct lks_stray *report;               /* on a GPU */
     void (*stop)(const struct lks_stray *); /* on the host; it does not return */
-    int64_t lookahead;                      /* there, how far a sum prefetches its inputs, or 0 */
+    int64_t lookahead;                      /* there, how far a loop prefetches its inputs, or 0 */
     struct lks_slot slots[LKS_SLOTS];
 };
 

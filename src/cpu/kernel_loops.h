@@ -23,7 +23,7 @@ typedef void lks_plane_loop(const struct lks_call *call, const struct lks_plane 
 struct lks_loops {
     lks_loop *map;      /* from slots to slots and fields */
     lks_loop *absorb;   /* likewise, but fields[i] = fields[i] op what the slots give */
-    lks_loop *map_sums; /* map for 2^k >= 2 tiles, which leaves only totals of float sums */
+    lks_loop *map_sums; /* with float sums, map for 2^k >= 2 tiles that leaves only their totals */
     lks_loop *halve;    /* fields[i] = others[2 i] op others[2 i + 1], where they have no `op` */
     lks_loop *join;     /* fields[i] = fields[i] op others[i] */
     lks_loop *identity; /* fills fields */

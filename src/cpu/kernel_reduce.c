@@ -194,9 +194,7 @@ static void bundle_columns(struct reducer *r)
 static void bundle_rows(struct reducer *r)
 {
     const struct kernel_task *task = r->task;
-    bool coupled = false;
-    for (int i = 0; i < r->program->field_count; i++)
-        coupled |= !r->program->fields[i].op;
+    const bool coupled = r->program->coupled;
     r->block = lks_choose_block(task, BY_ROWS);
     const int64_t lanes = lks_sum_lanes_of(r->program, r->job->target);
     const bool many = task->lines >= LEAST_GRANULES * r->job->parts;

@@ -33,13 +33,11 @@ static void fold(const struct worker *w, const struct entry *block, int64_t line
                  bool summed)
 {
     const struct reducer *r = w->reducer;
-    bool coupled = false;
     for (int i = 0; i < r->program->field_count; i++) {
         const struct field *field = &r->program->fields[i];
         const char *elements = lks_shelved(&r->elements, w->block[0], i, first);
         char *node = lks_shelved(&r->nodes, block->nodes, i, line);
         const bool shrunk = summed && lks_is_float_sum(field);
-        coupled |= !field->op;
         if (block->n == 1)
             memcpy(node, elements, (size_t)lks_width(field->type));
         else if (field->op && !lks_is_exact(field->op))
@@ -47,7 +45,7 @@ static void fold(const struct worker *w, const struct entry *block, int64_t line
                                         shrunk ? count_totals(r, field, block->n) : block->n,
                                         field->type, node);
     }
-    if (coupled)
+    if (r->program->coupled)
         halve(w, block, line, first);
 }
 

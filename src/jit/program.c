@@ -59,6 +59,7 @@ static void add_field(struct program *program, int slot, lks_op op, lks_type typ
 {
     const struct field field = {slot, op, type};
     program->fields[program->field_count++] = field;
+    program->coupled |= !op;
     program->sums |= (uint32_t)lks_is_float_sum(&field) << type;
 }
 

@@ -78,6 +78,7 @@ struct program {
     int exact_sums;
     uint32_t sums;  /* a bit for the type of each float sum or product */
     bool only_sums; /* whether all fields are such */
+    bool coupled;   /* whether some field has no `op` */
     bool ordered;   /* whether some result depends on the order of a line's elements */
     bool has_raw;
     bool plain;            /* whether map is cheap and sets only fields, so that it may run twice */

@@ -1,7 +1,7 @@
 /* The lowest levels of the tree of a float sum or product, in vectors. A square of as many vectors
  * as each has lanes becomes one vector of their totals. Shuffles part left operands from right
  * ones: first within 16 bytes, where they are cheapest, and then between such pieces. */
-#if LKS_REDUCES
+#if LKS_HAS_SUMS
 
 #define LKS_EACH_2(F, i, L, P, odd) F(i, L, P, odd), F(i + 1, L, P, odd)
 #define LKS_EACH_4(F, i, ...) LKS_EACH_2(F, i, __VA_ARGS__), LKS_EACH_2(F, i + 2, __VA_ARGS__)
@@ -83,7 +83,7 @@ LKS_LOOP lks_map_sums_loop(const struct lks_call *restrict call, int64_t n
 {
     const uint64_t part = (uint64_t)n / LKS_TURNS, span = part < LKS_CHUNK ? part : LKS_CHUNK;
     LKS_SUMS(LKS_DECLARE_TOTALS)
-    for (uint64_t chunk = 0; chunk < part && LKS_HAS_SUMS; chunk += LKS_CHUNK) {
+    for (uint64_t chunk = 0; chunk < part; chunk += LKS_CHUNK) {
         /* Each turn has loads of its own, whose strides the processor can then follow. */
         for (uint64_t tile = 0; tile < span; tile += LKS_TILE)
             LKS_UNROLL for (int turn = 0; turn < LKS_TURNS; turn++) {
