@@ -11,10 +11,6 @@
 
 #define SAVE_TEXT(path, literal) save_bytes(path, literal, sizeof(literal) - 1)
 
-/* Adds to the string in an array, as printf would. */
-#define APPEND(text, ...)                                                                          \
-    (void)snprintf((text) + strlen(text), sizeof(text) - strlen(text), __VA_ARGS__)
-
 static inline void require_examples(void)
 {
     require_path("LOCKSTEP_TEST_EXAMPLES");

@@ -57,9 +57,7 @@ Test(kernel_map, takes_every_size_and_writes_one_nan)
 Test(kernel_map, broadcasts_any_layouts)
 {
     for (int round = 0; round < 300; round++) {
-        struct shape shape = random_shape(round % 10 ? 11 : 17);
-        if (shape.rank == 0)
-            shape = (struct shape){1, {1}};
+        const struct shape shape = random_shape(round % 10 ? 11 : 17);
         const lks_array a = random_array(LKS_SUM, LKS_F32, (struct shape){0});
         const lks_array x = random_array(LKS_SUM, LKS_F32, random_narrowing(shape));
         const lks_array y =

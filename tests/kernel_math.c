@@ -1,6 +1,5 @@
 /* The functions that users' kernels may call: their accuracy, corners, types and frozen bits. */
-#include "support/elements.h"
-#include "support/harness.h"
+#include "support/kernels.h"
 
 #include <float.h>
 #include <limits.h>
@@ -20,15 +19,10 @@ static lks_array column(int index, lks_type type, int rows)
     return lks_vector(cells[index], type, rows);
 }
 
-static void run(const char *params, const char *preamble, const char *map, int count,
-                const lks_array *arguments)
+static void run_map(const char *params, const char *preamble, const char *map, int count,
+                    const lks_array *arguments)
 {
-    const lks_kernel_source source = {
-        .size = sizeof source, .params = params, .preamble = preamble, .map = map};
-    lks_kernel *kernel;
-    ASSERT_OK(lks_kernel_create(&source, &kernel));
-    ASSERT_OK(lks_kernel_run(NULL, kernel, 0, count, arguments));
-    lks_kernel_destroy(kernel);
+    ASSERT_OK(lks_kernel_run(NULL, KERNEL(params, preamble, .map = map), 0, count, arguments));
 }
 
 static uint64_t digest_of(lks_array array)
@@ -143,9 +137,9 @@ static void run_elementary(const elementary *table)
     const lks_array *out = table->results;
     const lks_array arguments[] = {table->x, table->y, out[EXP], out[LOG],
                                    out[SIN], out[COS], out[POW]};
-    run("T x, T y, out T e, out T l, out T s, out T c, out T p", NULL,
-        "e = exp(x); l = log(x); s = sin(x); c = cos(x); p = pow(x, y);", COUNT_OF(arguments),
-        arguments);
+    run_map("T x, T y, out T e, out T l, out T s, out T c, out T p", NULL,
+            "e = exp(x); l = log(x); s = sin(x); c = cos(x); p = pow(x, y);", COUNT_OF(arguments),
+            arguments);
 }
 
 /* Runs the kernel on inputs that are hard for one of the functions. */
@@ -455,9 +449,6 @@ static void fill_exact_inputs(const lks_array *in)
     }
 }
 
-#define APPEND(buffer, ...)                                                                        \
-    cr_assert(snprintf((buffer) + strlen(buffer), sizeof(buffer) - strlen(buffer), __VA_ARGS__) > 0)
-
 static void run_exact(lks_type type, lks_array *arguments)
 {
     char params[1024] = "T x, T y, T z, int n", map[2048] = "int exponent; T whole;";
@@ -470,7 +461,7 @@ static void run_exact(lks_type type, lks_array *arguments)
             column(EXACT_INPUTS + i, i < REAL_OUTPUTS ? type : LKS_I64, ROWS);
     }
     fill_exact_inputs(arguments);
-    run(params, NULL, map, EXACT_INPUTS + EXACT_OUTPUTS, arguments);
+    run_map(params, NULL, map, EXACT_INPUTS + EXACT_OUTPUTS, arguments);
 }
 
 static void check_exact_row(const lks_array *arguments, int row)
@@ -540,21 +531,21 @@ static uint64_t count_bits(uint64_t bits, int width)
 
 Test(kernel_math, integer_functions_count_and_multiply)
 {
-    enum { A, B, NARROW, WIDE, HIGH, COLUMNS };
+    enum { LEFT, RIGHT, NARROW, WIDE, HIGH, COLUMNS };
     lks_array arguments[COLUMNS];
     for (int i = 0; i < COLUMNS; i++)
         arguments[i] = column(i, LKS_U64, ROWS);
     for (int i = 0; i < ROWS; i++) {
-        cells[A][i] = (i % 2 ? random_bits() : UINT64_MAX) >> i / 2 % 64 << i / 128 % 64 &
-                      (i % 99 ? UINT64_MAX : 0);
-        cells[B][i] = i % 5 ? random_bits() : UINT64_MAX;
+        cells[LEFT][i] = (i % 2 ? random_bits() : UINT64_MAX) >> i / 2 % 64 << i / 128 % 64 &
+                         (i % 99 ? UINT64_MAX : 0);
+        cells[RIGHT][i] = i % 5 ? random_bits() : UINT64_MAX;
     }
-    run("uint64_t a, uint64_t b, out uint64_t narrow, out uint64_t wide, out uint64_t high",
-        "#define COUNTS(n) (lks_popcount(n) << 16 | lks_clz(n) << 8 | lks_ctz(n))",
-        "narrow = COUNTS((int32_t)a); wide = COUNTS(a); high = lks_mulhi(a, b);", COLUMNS,
-        arguments);
+    run_map("uint64_t a, uint64_t b, out uint64_t narrow, out uint64_t wide, out uint64_t high",
+            "#define COUNTS(n) (lks_popcount(n) << 16 | lks_clz(n) << 8 | lks_ctz(n))",
+            "narrow = COUNTS((int32_t)a); wide = COUNTS(a); high = lks_mulhi(a, b);", COLUMNS,
+            arguments);
     for (int i = 0; i < ROWS; i++) {
-        const uint64_t a = cells[A][i], b = cells[B][i];
+        const uint64_t a = cells[LEFT][i], b = cells[RIGHT][i];
         if (cells[NARROW][i] != count_bits(a, 32) || cells[WIDE][i] != count_bits(a, 64) ||
             cells[HIGH][i] != (uint64_t)((__uint128_t)a * b >> 64))
             cr_assert_fail("wrong at a = %" PRIx64 ", b = %" PRIx64, a, b);
@@ -613,10 +604,10 @@ Test(kernel_math, calls_have_the_same_types_everywhere)
     int32_t two = 2;
     uint64_t holding = 0;
     const lks_array arguments[] = {LKS_VECTOR(&two, 1), LKS_VECTOR(&holding, 1)};
-    run("int i, out uint64_t holding",
-        "#define NEST(x) fmin(max(abs(x), 1), 9)\n"
-        "static const double limits[] = {-INFINITY, NAN, DBL_TRUE_MIN};",
-        map, COUNT_OF(arguments), arguments);
+    run_map("int i, out uint64_t holding",
+            "#define NEST(x) fmin(max(abs(x), 1), 9)\n"
+            "static const double limits[] = {-INFINITY, NAN, DBL_TRUE_MIN};",
+            map, COUNT_OF(arguments), arguments);
     for (int i = 0; i < COUNT_OF(facts); i++)
         cr_expect(holding >> i & 1, "false in a kernel: %s", facts[i]);
 }

@@ -10,13 +10,6 @@ static void add_counts(struct kernel_trial *trial, lks_array terms, struct shape
     add_reduced(trial, (struct signature){LKS_ALL, terms.type, LKS_U8}, terms, shape);
 }
 
-/* A rank of 0 would only cost another compilation. */
-static struct shape random_array_shape(int exponent)
-{
-    const struct shape shape = random_shape(exponent);
-    return shape.rank > 0 ? shape : (struct shape){1, {1}};
-}
-
 static uint32_t random_axes(struct shape shape)
 {
     const uint32_t all = (1U << shape.rank) - 1;
@@ -30,7 +23,7 @@ static void check_ordinary_operators(lks_type type)
         "count_nonzero T count, any T some, all T every",
         .map = "s = x; p = y; lo = hi = first = best = count = some = every = z;");
     for (int round = 0; round < 120; round++) {
-        const struct shape shape = random_array_shape(round % 8 ? 10 : 16);
+        const struct shape shape = random_shape(round % 8 ? 10 : 16);
         struct kernel_trial trial = {kernel, random_axes(shape), .count = 0};
         const lks_array x = random_array(LKS_SUM, type, shape);
         const lks_array y = random_array(LKS_PROD, type, random_narrowing(shape));
@@ -70,7 +63,7 @@ Test(kernel_reduce, keeps_logical_positions_where_order_is_free)
         "T x, bit_and T both, bit_or T either, bit_xor T odd, sum_exact int64_t total, argmin T at",
         .map = "both = either = odd = total = at = x;");
     for (int round = 0; round < 150; round++) {
-        const struct shape shape = random_array_shape(round % 8 ? 10 : 16);
+        const struct shape shape = random_shape(round % 8 ? 10 : 16);
         struct kernel_trial trial = {kernel, random_axes(shape), .count = 0};
         const lks_array x = random_array(round % 2 ? LKS_ARGMIN : LKS_BIT_AND, LKS_I32, shape);
         add_input(&trial, x);
@@ -86,7 +79,7 @@ static void check_exact_sums(const lks_kernel *kernel, lks_type type, bool with_
 {
     static const int spreads[] = {1, 30, 200, 3000};
     for (int round = 0; round < 100; round++) {
-        const struct shape shape = random_array_shape(round % 5 ? 9 : 16);
+        const struct shape shape = random_shape(round % 5 ? 9 : 16);
         const uint32_t axes = random_axes(shape);
         const lks_array dense = new_array(type, shape.rank, shape.extents, DENSE);
         struct kernel_trial trial = {
@@ -236,7 +229,7 @@ Test(kernel_reduce, follows_the_tree_over_any_axes)
 {
     const lks_kernel *kernel = tree_printer();
     for (int round = 0; round < 300; round++) {
-        const struct shape shape = random_array_shape(round % 6 ? 11 : 17);
+        const struct shape shape = random_shape(round % 6 ? 11 : 17);
         check_tree(kernel, shape, random_axes(shape), (enum layout)random_below(LAYOUTS));
     }
 }

@@ -18,6 +18,7 @@
 
 #include <inttypes.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
@@ -27,6 +28,10 @@
 #define FOR_EACH(item, array)                                                                      \
     for (__typeof__(&(array)[0]) item = (array); (item) < (array) + COUNT_OF(array); (item)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Adds to the string in an array, as printf would. */
+#define APPEND(buffer, ...)                                                                        \
+    cr_assert(snprintf((buffer) + strlen(buffer), sizeof(buffer) - strlen(buffer), __VA_ARGS__) > 0)
 
 /* Ends the test unless the call succeeds. */
 #define ASSERT_OK(call)                                                                            \

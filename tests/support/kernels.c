@@ -119,7 +119,8 @@ struct shape random_shape(int exponent)
                                                       : top / 2 + 1 + random_below(top);
         left -= bits;
     }
-    return shape;
+    /* A rank of 0 would only cost another compilation. */
+    return shape.rank > 0 ? shape : (struct shape){1, {1}};
 }
 
 lks_array random_array(lks_op op, lks_type type, struct shape shape)

@@ -41,7 +41,7 @@ struct kernel_trial load_kernel(const struct kernel_trial *trial);
 lks_status run_kernel(const struct kernel_trial *loaded);
 void assert_kernel_outputs(const struct kernel_trial *trial);
 
-/* Of rank 0 to 5, with up to about 2^exponent elements, and at times none. */
+/* Of rank 1 to 5, with up to about 2^exponent elements, and at times none. */
 struct shape random_shape(int exponent);
 
 /* In any layout, filled as by fill_for. */
