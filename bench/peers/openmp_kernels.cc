@@ -39,11 +39,11 @@ static void squares_of_rows(const T *x, T *y, int64_t rows, int64_t columns)
     }
 }
 
-// The sums are doubles, since millions of floats in a row would lose too much.
-template <class T>
-static void squares_of_columns(const T *x, T *y, int64_t rows, int64_t columns, double *sums)
+template <class Sum, class T>
+static void squares_of_columns(const T *x, T *y, int64_t rows, int64_t columns)
 {
-    std::fill_n(sums, columns, 0);
+    std::vector<Sum> totals(columns);
+    Sum *sums = totals.data();
 #pragma omp parallel for reduction(+ : sums[:columns])
     for (int64_t i = 0; i < rows; i++)
 #pragma omp simd
@@ -89,8 +89,10 @@ static bool loop(const problem *p, const T *x, T *y)
         *y = squares(x, n);
     else if (is(p, SQUARES, ROWS))
         squares_of_rows(x, y, rows, columns);
-    else if (is(p, SQUARES, COLUMNS))
-        squares_of_columns(x, y, rows, columns, std::vector<double>(columns).data());
+    else if (is(p, SQUARES, COLUMNS) && rows <= 1 << 20)
+        squares_of_columns<T>(x, y, rows, columns);
+    else if (is(p, SQUARES, COLUMNS)) // a sum of more floats in a row would lose too much
+        squares_of_columns<double>(x, y, rows, columns);
     else if (is(p, STENCIL, HALO))
         y[n] = jacobi(x, y, rows, columns);
     else if (is(p, LOOK_UP))

@@ -30,41 +30,39 @@ void lks_take_columns(struct worker *w, struct entry stretch)
     }
 }
 
-/* Pushes the nodes over a binary block. The fields of its 2^k parts are rows in the worker's block,
- * and are joined where they lie. */
-static void push_rows(struct worker *w, struct entry block, int64_t rows)
+/* The nodes over a binary block are the first row in the worker's block. */
+static void push_first_row(struct worker *w, struct entry block)
 {
     const struct reducer *r = w->reducer;
-    const int64_t lines = lks_lines_in(r, block.bundle);
-    void *left[MAX_FIELDS], *right[MAX_FIELDS];
-    for (int64_t gap = lines; gap < rows * lines; gap *= 2)
-        for (int64_t at = 0; at < rows * lines; at += 2 * gap) {
-            lks_point_at(&r->elements, w->block[0], at, left);
-            lks_point_at(&r->elements, w->block[0], at + gap, right);
-            r->job->loops.join(&r->task->call, lines, left, right);
-        }
     char *nodes = lks_open_entry(w, block)->nodes;
     for (int i = 0; i < r->nodes.count; i++)
         memcpy(lks_shelved(&r->nodes, nodes, i, 0), lks_shelved(&r->elements, w->block[0], i, 0),
-               (size_t)(lines * r->nodes.at[i].width));
+               (size_t)(lks_lines_in(r, block.bundle) * r->nodes.at[i].width));
     lks_push_entry(w);
 }
 
-/* The rows of a binary block are mapped together. */
+/* The rows of a binary block are mapped together, and joined where they lie. */
 void lks_take_narrow_columns(struct worker *w, struct entry stretch)
 {
     const struct reducer *r = w->reducer;
     const int64_t lines = r->task->lines, end = stretch.position + stretch.n;
-    void *fields[MAX_FIELDS];
+    void *left[MAX_FIELDS], *right[MAX_FIELDS];
     for (struct entry block = stretch; block.position < end; block.position += block.n) {
         block.n = lks_top_bit(lks_min(end - block.position, r->granule));
-        lks_point_at(&r->elements, w->block[0], 0, fields);
-        lks_map_elements(w, r->job->loops.map, block.position * lines, block.n * lines, fields);
-        push_rows(w, block, block.n);
+        lks_point_at(&r->elements, w->block[0], 0, left);
+        lks_map_elements(w, r->job->loops.map, block.position * lines, block.n * lines, left);
+        for (int64_t gap = lines; gap < block.n * lines; gap *= 2)
+            for (int64_t at = 0; at < block.n * lines; at += 2 * gap) {
+                lks_point_at(&r->elements, w->block[0], at, left);
+                lks_point_at(&r->elements, w->block[0], at + gap, right);
+                r->job->loops.join(&r->task->call, lines, left, right);
+            }
+        push_first_row(w, block);
     }
 }
 
-/* A lone band goes straight to the stack. What is too small for one is taken row by row. */
+/* Each binary block is as large as its position allows. A lone band goes straight to the stack.
+ * What is too small for one is taken row by row. */
 void lks_take_banded_columns(struct worker *w, struct entry stretch)
 {
     const struct reducer *r = w->reducer;
@@ -73,7 +71,8 @@ void lks_take_banded_columns(struct worker *w, struct entry stretch)
     void *fields[MAX_FIELDS];
     while (fits && lks_min(stretch.n, r->granule) >= BAND_ROWS) {
         struct entry block = stretch;
-        block.n = lks_top_bit(lks_min(stretch.n, r->granule));
+        const int64_t limits = stretch.position | lks_top_bit(stretch.n);
+        block.n = limits & -limits;
         const struct lks_plane plane =
             lks_feed_rows(&w->elements, block.position * r->task->lines + block.bundle * r->width,
                           block.n, lines);
@@ -85,7 +84,7 @@ void lks_take_banded_columns(struct worker *w, struct entry stretch)
         if (block.n == BAND_ROWS)
             lks_push_entry(w);
         else
-            push_rows(w, block, block.n / BAND_ROWS);
+            push_first_row(w, block);
         stretch.position += block.n;
         stretch.n -= block.n;
     }

@@ -32,7 +32,7 @@ struct lks_loops {
     /* These exist where jit/program.h gives them a size. The last two need rows of that size. */
     lks_plane_loop *pool;       /* absorbs all elements into a pool of nodes, in any order */
     lks_plane_loop *sum_rows;   /* leaves each row's last vector, then each whole vector's total */
-    lks_plane_loop *fold_bands; /* leaves a row of nodes for each band of rows */
+    lks_plane_loop *fold_bands; /* leaves a row of nodes over 2^k bands, and uses k more */
 };
 
 #endif

@@ -181,7 +181,7 @@ static void bundle_columns(struct reducer *r)
     const int64_t band_columns = lks_band_columns_of(r->program, r->job->target);
     if (band_columns > 0 && task->lines >= band_columns && lks_has_direct_columns(task)) {
         r->bundling = BANDED_COLUMNS;
-        r->granule = BAND_ROWS * lks_top_bit(lks_max(r->block / r->width, 1));
+        r->granule = 4 * BAND_ROWS; /* finer shares would leave more nodes to merge */
     } else if (!exact && task->side_by_side && 4 * r->width <= r->block) {
         r->bundling = NARROW_COLUMNS;
         r->granule = lks_top_bit(2 * r->block / r->width);
@@ -243,6 +243,12 @@ static void choose_bundles(struct reducer *r)
     }
 }
 
+/* Of the largest binary block among n nodes. */
+static int count_levels(int64_t n)
+{
+    return 64 - lks_leading_zeros((uint64_t)n | 1);
+}
+
 /* Of each field, that a worker's block must hold. */
 static int64_t count_elements(const struct reducer *r)
 {
@@ -252,7 +258,9 @@ static int64_t count_elements(const struct reducer *r)
     case POOLED_ROW: return lks_max(r->granule, lks_pool_of(r->program, r->job->target));
     case SUMMED_ROWS: /* the stubs' kernel reads up to a square beyond */
         return r->width * (r->granule / lanes + lanes) + lanes * lanes;
-    case BANDED_COLUMNS: return lks_divide_up(r->granule, BAND_ROWS) * r->width;
+    case BANDED_COLUMNS:
+        return count_levels(r->task->length / BAND_ROWS) *
+               (r->width + lks_band_columns_of(r->program, r->job->target));
     default: return r->granule * r->width;
     }
 }
@@ -284,9 +292,7 @@ lks_status lks_reduce_kernel(const struct kernel_job *job)
     build_shelves(program, r.width, &r.nodes);
     build_shelves(program, count_elements(&r), &r.elements);
     /* Up and down the tree of one bundle, and down that of another. */
-    r.depth = program->ordered && !takes_whole_lines(&r)
-                  ? 3 * (64 - lks_leading_zeros((uint64_t)length | 1))
-                  : 3;
+    r.depth = program->ordered && !takes_whole_lines(&r) ? 3 * count_levels(length) : 3;
     r.part_bytes = set_up(&r, NULL);
 
     void *memory;

@@ -66,10 +66,12 @@ __asm__(".irp name, vfmaddsub, vfmsubadd\n"
     lks_map(call, &values, &node);                          \
     LKS_WRITES(LKS_STORE_SLOT) LKS_TERMS(LKS_STORE_TERM)
 
+#define LKS_PREFETCH_BYTES(at, bytes)                                                              \
+    { LKS_UNROLL for (int byte = 0; byte < bytes; byte += 64) __builtin_prefetch(at + byte); }
+
 /* LKS_PREFETCH asks for what lies ahead of n elements of each input. */
 #define LKS_PREFETCH_AHEAD(slot, T)                                                                \
-    LKS_UNROLL for (int byte = 0; byte < count * (int)sizeof(T); byte += 64)                       \
-        __builtin_prefetch((const char *)(s##slot + LKS_AT(slot)) + call->lookahead + byte);
+    LKS_PREFETCH_BYTES((const char *)(s##slot + LKS_AT(slot)) + call->lookahead, count * sizeof(T))
 #define LKS_PREFETCH(first, n)                                                                     \
     if (call->lookahead) {                                                                         \
         const int64_t i = first;                                                                   \

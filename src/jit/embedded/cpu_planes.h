@@ -153,31 +153,66 @@ LKS_PLANE_ENTRY(lks_sum_rows)
 
 #if LKS_BAND_COLUMNS
 
-#define LKS_STORE_BAND(field, T) f##field[band * columns + i] = heap[1].lks_f##field;
+#define LKS_DECLARE_CARRY(field, T) T carry##field[LKS_BAND_COLUMNS] LKS_ALIGNED;
+#define LKS_STORE_CARRY(field, T) carry##field[j] = node.lks_f##field;
+#define LKS_LOAD_CARRY(field, T) right.lks_f##field = carry##field[j];
+#define LKS_KEEP_CARRY(field, T) f##field[kept + first + j] = carry##field[j];
+#define LKS_MOVE_DOWN(slot, T) s##slot += LKS_BAND_ROWS * pitch##slot;
 
-/* A row's last vector overlaps the one before it. */
+/* Narrow rows share pages, which a band visits out of order, so the next band is asked for in
+ * order. A band of wider rows would not stay in the cache, and each of them is a stream. */
+#define LKS_PREFETCH_BAND(slot, T)                                                                 \
+    if (pitch##slot > 0 && pitch##slot <= 2048 / sizeof(T))                                        \
+        LKS_PREFETCH_BYTES(                                                                        \
+            (const char *)(s##slot + LKS_BAND_ROWS * (pitch##slot + first)) + call->lookahead,     \
+            LKS_BAND_ROWS * LKS_BAND_COLUMNS * sizeof(T))                                          \
+    else                                                                                           \
+        LKS_UNROLL for (int k = 0; k < LKS_BAND_ROWS; k++)                                         \
+            LKS_PREFETCH_BYTES((const char *)(s##slot + first + k * pitch##slot) + 256,            \
+                               LKS_BAND_COLUMNS * sizeof(T))
+
+/* The fields have a row for each level of the tree over the bands, the root's first. They work as a
+ * binary counter: a band takes in the full levels, and is kept in the first empty one. No node is
+ * changed in place, so a row's last vector may overlap the one before it. */
 LKS_PLANE_LOOP(lks_fold_bands)
 {
-    for (int64_t band = 0; band < rows / LKS_BAND_ROWS; band++)
+    const int64_t bands = rows / LKS_BAND_ROWS;
+    const int64_t level_pitch = (columns + LKS_BAND_COLUMNS - 1) & -LKS_BAND_COLUMNS;
+    const int64_t lowest = __builtin_ctzll(bands) * level_pitch;
+    for (int64_t band = 0; band < bands; band++) {
+        const int64_t kept = lowest - __builtin_ctzll(~band) * level_pitch;
         for (int64_t next = 0; next < columns; next += LKS_BAND_COLUMNS) {
             const int64_t first = LKS_LESSER(next, columns - LKS_BAND_COLUMNS);
-            LKS_UNROLL for (int k = 0; k < LKS_BAND_ROWS; k++) {
-                const int64_t row = band * LKS_BAND_ROWS + k;
-                LKS_PREFETCH(first, LKS_BAND_COLUMNS)
+            if (call->lookahead) {
+                LKS_READS(LKS_PREFETCH_BAND)
             }
+            LKS_FIELDS(LKS_DECLARE_CARRY)
             LKS_FOR_LANES(j, LKS_BAND_COLUMNS) {
-                const int64_t i = first + j;
                 struct lks_node heap[2 * LKS_BAND_ROWS];
-                LKS_UNROLL for (int k = 0; k < LKS_BAND_ROWS; k++) {
-                    const int64_t row = band * LKS_BAND_ROWS + k;
+                LKS_UNROLL for (int row = 0; row < LKS_BAND_ROWS; row++) {
+                    const int64_t i = first + j;
                     LKS_MAP_ELEMENT
-                    heap[LKS_BAND_ROWS + k] = node;
+                    heap[LKS_BAND_ROWS + row] = node;
                 }
                 LKS_UNROLL for (int k = LKS_BAND_ROWS - 1; k > 0; k--)
                     heap[k] = lks_combine(call, heap[2 * k], heap[2 * k + 1]);
-                LKS_FIELDS(LKS_STORE_BAND)
+                const struct lks_node node = heap[1];
+                LKS_FIELDS(LKS_STORE_CARRY)
+            }
+            for (int64_t full = lowest; full > kept; full -= level_pitch)
+                LKS_FOR_LANES(j, LKS_BAND_COLUMNS) {
+                    const int64_t i = full + first + j;
+                    struct lks_node node, right;
+                    LKS_FIELDS(LKS_LOAD_FIELD) LKS_FIELDS(LKS_LOAD_CARRY)
+                    node = lks_combine(call, node, right);
+                    LKS_FIELDS(LKS_STORE_CARRY)
+                }
+            LKS_FOR_LANES(j, LKS_BAND_COLUMNS) {
+                LKS_FIELDS(LKS_KEEP_CARRY)
             }
         }
+        LKS_STREAMS(LKS_MOVE_DOWN)
+    }
 }
 
 LKS_PLANE_ENTRY(lks_fold_bands)
