@@ -146,6 +146,22 @@ Test(kernel_reduce, takes_large_shapes_in_the_trees_order)
         check_large_shapes(KERNEL("T x, sum T s", .map = "s = x;"), type, 1, (lks_op[]){LKS_SUM});
 }
 
+/* A GPU gives a warp several tiles of these, and the first takes three passes. */
+Test(kernel_reduce, takes_millions_of_light_terms)
+{
+    static const struct shape shapes[] = {
+        {2, {1, (1 << 24) + 8191}}, {2, {3, 1500001}}, {2, {2200, 2601}}};
+    const lks_kernel *kernel = KERNEL("T x, sum T s", .map = "s = x;");
+    FOR_EACH(shape, shapes) {
+        struct kernel_trial trial = {kernel, 2, .count = 0};
+        const lks_array x = new_array(LKS_F32, shape->rank, shape->extents, DENSE);
+        fill_with_spread(x, 8);
+        add_input(&trial, x);
+        add_reduced(&trial, (struct signature){LKS_SUM, LKS_F32, LKS_F32}, x, *shape);
+        check_kernel(&trial);
+    }
+}
+
 Test(kernel_reduce, takes_large_shapes_in_any_order)
 {
     check_large_shapes(KERNEL("T x, sum_exact T e, max T top, argmax T at, sum_exact T again",

@@ -117,6 +117,18 @@ static int64_t block_bytes(const struct kernel_task *task)
                        task->program->ordered ? __builtin_popcountll((uint64_t)task->length) : 0);
 }
 
+/* One tile of light work does not repay a warp's start. Longer pieces must still occupy a quarter
+ * of the resident warps, and leave no second wave that is partly empty. */
+static int lengthen_light_pieces(const struct kernel_task *task, int64_t warps, int least, int most)
+{
+    for (int level = most; level > least; level--) {
+        const int64_t pieces = task->lines * lks_divide_up(task->length, (int64_t)1 << level);
+        if (pieces >= 2 * warps || (pieces >= warps / 4 && pieces <= warps))
+            return level;
+    }
+    return least;
+}
+
 /* The level of the first pass's pieces. They make many waves, as far as scratch allows: the last is
  * then short, and neighbouring warps read neighbouring memory. Fewer suit a kernel of many arrays,
  * which is slow to find its place in them, and an exact sum, whose pieces end in atomic additions.
@@ -133,6 +145,8 @@ static int cut_elements(const struct launcher *launcher)
     const int64_t spare =
         (2 << 20) + task->lines * task->length / 32 - partial_bytes(task) - block_bytes(task);
     int level = (int)lks_max(level_of(lks_divide_up(task->length, pieces)), lks_max(tile_level, 5));
+    if (launcher->lanes == WARP && program->plain && program->tiling.blocks == 4)
+        level = lengthen_light_pieces(task, groups, level, tile_level + 3);
     while (level < whole && nodes_bytes(task, (task->length >> level) + 1) > spare)
         level++;
     return whole <= tile_level + 2 ? whole : level;
