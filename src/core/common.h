@@ -65,6 +65,12 @@ LKS_INLINE int lks_trailing_zeros(uint64_t x)
 #endif
 }
 
+/* The binary digits of x: 0 for 0. */
+LKS_INLINE int lks_bit_length(uint64_t x)
+{
+    return x ? 64 - lks_leading_zeros(x) : 0;
+}
+
 /* The largest power of two that is not above n >= 1. */
 LKS_INLINE int64_t lks_top_bit(int64_t n)
 {

@@ -72,7 +72,7 @@ static void plan_buffers(const struct cpu_engine *cpu, struct fold *fold)
                              : lks_is_locating(fold->op) ? 8 + width
                              : lks_is_counting(fold->op) ? 8
                                                          : width;
-    const int64_t levels = 65 - lks_leading_zeros((uint64_t)fold->length | COLUMN_GRANULE);
+    const int64_t levels = 1 + lks_bit_length((uint64_t)fold->length | COLUMN_GRANULE);
     fold->buffer_bytes = lks_whole_lines(lines * lks_max(fold->packed_length * width, result));
     fold->subtotal_bytes = round_up(lines * subtotal, 8);
     fold->state_bytes =

@@ -246,7 +246,7 @@ static void choose_bundles(struct reducer *r)
 /* Of the largest binary block among n nodes. */
 static int count_levels(int64_t n)
 {
-    return 64 - lks_leading_zeros((uint64_t)n | 1);
+    return lks_bit_length((uint64_t)n | 1);
 }
 
 /* Of each field, that a worker's block must hold. */

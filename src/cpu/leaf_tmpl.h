@@ -23,11 +23,6 @@ struct leaf {
     int position_bits;
 };
 
-LKS_INLINE int bit_length(uint64_t x)
-{
-    return x ? 64 - lks_leading_zeros(x) : 0;
-}
-
 LKS_INLINE uint32_t position_mask(struct leaf leaf)
 {
     return (1U << leaf.position_bits) - 1;
@@ -41,7 +36,7 @@ LKS_INLINE elem_bits rank_behind(struct leaf leaf, uint32_t word)
 /* How many low bits of a distance up to `span` do not fit a word. */
 LKS_INLINE int lost_bits(struct leaf leaf, uint64_t span)
 {
-    return (int)lks_max(bit_length(span) + leaf.position_bits - 32, 0);
+    return (int)lks_max(lks_bit_length(span) + leaf.position_bits - 32, 0);
 }
 
 LKS_INLINE uint32_t word_of(struct leaf leaf, elem_bits distance, int lost, uint32_t position)
@@ -198,7 +193,7 @@ static uint32_t KERNEL(sort_leaf)(const void *keys, int64_t n, int64_t length, u
                                   struct bounds bounds, void *keys_out,
                                   const struct word_room *room)
 {
-    const struct leaf leaf = {keys, (elem_bits)flip, bit_length((uint64_t)n - 1)};
+    const struct leaf leaf = {keys, (elem_bits)flip, lks_bit_length((uint64_t)n - 1)};
     if (keys_out && bounds.high - bounds.low <= UINT32_MAX &&
         sort_distances(keys, n, length, leaf.flip, (elem_bits)bounds.low,
                        (uint32_t)(bounds.high - bounds.low), keys_out, room))

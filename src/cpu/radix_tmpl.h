@@ -29,8 +29,8 @@ static void sort_by_digit(const struct word_room *room, const elem *from, int64_
 
 static void sort_many(const struct word_room *room, int64_t n, elem high)
 {
-    const int bits = 64 - lks_leading_zeros(high | 1);
-    const int64_t widest = lks_min(MOST_DIGIT_BITS, 64 - lks_leading_zeros((uint64_t)n));
+    const int bits = lks_bit_length(high | 1);
+    const int64_t widest = lks_min(MOST_DIGIT_BITS, lks_bit_length((uint64_t)n));
     const int passes = (int)lks_divide_up(bits, widest), digit = (int)lks_divide_up(bits, passes);
     elem *const arrays[] = {room->words, room->spare};
     for (int pass = 0; pass < passes; pass++)

@@ -27,7 +27,7 @@ static lks_status load(const struct text *binary, bool reduces, void **entries)
 /* The least k with 2^k >= n. */
 static int level_of(int64_t n)
 {
-    return n <= 1 ? 0 : 64 - lks_leading_zeros((uint64_t)n - 1);
+    return n <= 1 ? 0 : lks_bit_length((uint64_t)n - 1);
 }
 
 static struct lks_divisor divisor_of(int64_t value)
