@@ -67,6 +67,9 @@ struct primitive {
 /* Validates, routes, stages, runs and cross-checks a call. */
 lks_status lks_run(lks_context *context, struct call *call);
 
+/* The same for a call that has passed lks_check_call, from within lks_run. It takes no detour. */
+lks_status lks_run_checked(lks_context *context, struct call *call);
+
 LKS_INLINE bool lks_is_given(const struct operand *operand)
 {
     return operand->view->type != 0;

@@ -8,7 +8,13 @@ enum mode { MODE_CPU, MODE_CUDA, MODE_AUTO, MODE_VERIFY, MODE_COUNT };
 
 extern const char *const lks_mode_names[MODE_COUNT];
 
+struct call;
+
 struct lks_context {
+    /* If set, lks_run hands each call to this, unchecked, and does no more than report its status.
+     */
+    lks_status (*detour)(lks_context *, struct call *);
+
     enum mode mode;
     struct engine *cpu;
     struct engine *portable; /* only in "verify" without a GPU */

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static const char *name_of(lks_op op)
+const char *lks_op_name(lks_op op)
 {
 #define NAME(OP) [OP] = #OP,
     static const char *const names[] = {LKS_OPS(NAME) LKS_EXACT_OPS(NAME) LKS_LOCATING_OPS(NAME)
@@ -23,21 +23,21 @@ static bool widens(int32_t from, int32_t to)
 lks_status lks_check_any_operator(lks_op op, const struct operand *in, const struct operand *out)
 {
     const int32_t from = in->view->type, to = out->view->type, fixed = lks_fixed_result_type(op);
-    if (!name_of(op))
+    if (!lks_op_name(op))
         return LKS_REFUSE("op is %d, which is no lks_op of this version", (int)op);
     if (!lks_applies(op, from))
-        return LKS_REFUSE("op %s takes %s, and %s has type %s", name_of(op),
+        return LKS_REFUSE("op %s takes %s, and %s has type %s", lks_op_name(op),
                           lks_is_float(from) ? "integers" : "floats", in->name,
                           lks_type_name(from));
     if (fixed && to != fixed)
         return LKS_REFUSE("%s has type %s, and needs %s: that is what %s gives", out->name,
-                          lks_type_name(to), lks_type_name(fixed), name_of(op));
+                          lks_type_name(to), lks_type_name(fixed), lks_op_name(op));
 
     const bool may_widen = lks_is_arithmetic(op) || op == LKS_SUM_EXACT;
     if (to == from || fixed || (may_widen && widens(from, to)))
         return LKS_OK;
     return LKS_REFUSE("%s has type %s, which %s cannot make from the %s of %s: %s", out->name,
-                      lks_type_name(to), name_of(op), lks_type_name(from), in->name,
+                      lks_type_name(to), lks_op_name(op), lks_type_name(from), in->name,
                       may_widen ? "integers widen to I64, unsigned ones to U64, and F32 to F64"
                                 : "only LKS_SUM, LKS_SUM_EXACT and LKS_PROD widen");
 }
@@ -48,7 +48,7 @@ lks_status lks_check_scan(lks_op op, lks_scan_kind kind, const struct operand *i
     if (lks_is_exact(op) || lks_is_locating(op) || lks_is_counting(op))
         return LKS_REFUSE("op %s has no scan: LKS_SUM, LKS_PROD, LKS_MIN, LKS_MAX and the bitwise "
                           "operators do",
-                          name_of(op));
+                          lks_op_name(op));
     LKS_TRY(lks_check_operator(op, in, out));
     if (kind != LKS_INCLUSIVE && kind != LKS_EXCLUSIVE)
         return LKS_REFUSE("kind is %d, which is neither LKS_INCLUSIVE nor LKS_EXCLUSIVE",

@@ -4,6 +4,9 @@
 
 #include "dispatch/check.h"
 
+/* "LKS_SUM" and so on; NULL if `op` is no lks_op. */
+const char *lks_op_name(lks_op op);
+
 /* lks_check_operator, without its short cut. */
 lks_status lks_check_any_operator(lks_op op, const struct operand *in, const struct operand *out);
 

@@ -5,7 +5,7 @@
 #include "dispatch/stage.h"
 #include "dispatch/verify.h"
 
-static bool has_work(const struct call *call)
+LKS_INLINE bool has_work(const struct call *call)
 {
     for (int i = 0; i < call->count; i++)
         if (call->operands[i].use & (WRITE | CHECKED))
@@ -26,7 +26,7 @@ __attribute__((noinline)) static lks_status execute_staged(const struct route *r
 }
 
 /* A plain call that stays on one host engine has nothing to stage. */
-static lks_status execute(const struct route *route, const struct call *call)
+LKS_INLINE lks_status execute(const struct route *route, const struct call *call)
 {
     if (!call->plain || route->device || route->checker || !call->primitive->launch)
         return execute_staged(route, call);
@@ -36,16 +36,28 @@ static lks_status execute(const struct route *route, const struct call *call)
     return call->primitive->launch(route->engine, call, views);
 }
 
-static lks_status run(lks_context *context, struct call *call)
+LKS_INLINE lks_status run_checked(lks_context *context, struct call *call)
 {
-    if (!context)
-        LKS_TRY(lks_resolve_context(&context));
-    LKS_TRY(lks_check_call(call));
     if (!has_work(call))
         return LKS_OK;
     struct route route;
     LKS_TRY(lks_open_route(context, call, &route));
     return lks_close_route(&route, execute(&route, call));
+}
+
+static lks_status run(lks_context *context, struct call *call)
+{
+    if (!context)
+        LKS_TRY(lks_resolve_context(&context));
+    if (context->detour)
+        return context->detour(context, call);
+    LKS_TRY(lks_check_call(call));
+    return run_checked(context, call);
+}
+
+lks_status lks_run_checked(lks_context *context, struct call *call)
+{
+    return run_checked(context, call);
 }
 
 lks_status lks_run(lks_context *context, struct call *call)
