@@ -6,6 +6,7 @@ subdir('cpu')
 subdir('cuda')
 subdir('jit')
 subdir('dispatch')
+subdir('trace')
 
 exports = meson.current_source_dir() / 'exports.map'
 liblockstep = both_libraries('lockstep', library_sources,

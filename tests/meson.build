@@ -95,6 +95,7 @@ test_sources = files(
   'verify.c',
   'views.c',
 )
+subdir('trace')
 if have_cuda
   test_sources += files('support/streams.c', 'cuda.c', 'cuda_queues.c', 'kernel_cuda.c',
     'matmul_gpu_paths.c')

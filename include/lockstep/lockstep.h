@@ -16,6 +16,7 @@
 #include "array.h"
 #include "context.h"
 #include "kernel.h"
+#include "trace.h"
 
 #ifdef __cplusplus
 extern "C" {
