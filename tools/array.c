@@ -2,8 +2,6 @@
 
 #include "message.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 bool array_lay_out(struct array *array, const struct dtype *dtype, int rank, const int64_t *shape,
@@ -88,15 +86,4 @@ void array_normalize(struct array *array)
     const int64_t count = array->dtype->kind == BOOLEAN ? array->count : 0;
     for (int64_t i = 0; i < count; i++)
         bytes[i] = bytes[i] != 0;
-}
-
-struct shape_text format_shape(const lks_array *view)
-{
-    struct shape_text shape = {"("};
-    size_t length = 1;
-    for (int axis = 0; axis < view->rank; axis++)
-        length += (size_t)snprintf(shape.text + length, sizeof shape.text - length, "%s%" PRId64,
-                                   axis > 0 ? ", " : "", view->shape[axis]);
-    (void)snprintf(shape.text + length, sizeof shape.text - length, view->rank == 1 ? ",)" : ")");
-    return shape;
 }

@@ -2,6 +2,7 @@
 #ifndef TOOLS_ARRAY_H
 #define TOOLS_ARRAY_H
 
+#include "../src/trace/npy_format.h"
 #include "dtype.h"
 
 #include <stdbool.h>
@@ -34,11 +35,5 @@ double array_float_at(const struct array *array, int64_t index);
 
 /* Turns every nonzero byte of a boolean array into 1. Other arrays stay as they are. */
 void array_normalize(struct array *array);
-
-/* A shape as Python writes it: "()", "(3,)", "(2, 3)". */
-struct shape_text {
-    char text[LKS_MAX_RANK * 22 + 3];
-};
-struct shape_text format_shape(const lks_array *view);
 
 #endif

@@ -28,7 +28,4 @@ const struct dtype *dtype_find(const char *spelling);
 /* What a spelling that dtype_find does not know stands for, such as "complex numbers"; or NULL. */
 const char *dtype_explain(const char *spelling);
 
-/* '<' or '>', as this machine is little- or big-endian. */
-#define NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
-
 #endif

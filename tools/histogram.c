@@ -71,7 +71,7 @@ static bool load_weights(struct job *job)
     if (weights->count != samples->count)
         return FAIL("%s holds %" PRId64 " samples, but %s holds %" PRId64 " weights",
                     job->names[SAMPLES], samples->count, name, weights->count);
-    const struct shape_text wanted = format_shape(&samples->view),
+    const struct tuple_text wanted = format_shape(&samples->view),
                             got = format_shape(&weights->view);
     return samples->view.rank < 2 || weights->view.rank < 2 || strcmp(wanted.text, got.text) == 0 ||
            FAIL("%s has shape %s, but the weights in %s have shape %s", job->names[SAMPLES],

@@ -6,9 +6,6 @@
 
 #include <stdio.h>
 
-#define NPY_MAGIC "\x93NUMPY"
-enum { NPY_MAGIC_LENGTH = sizeof NPY_MAGIC - 1 };
-
 /* Reads the file at `path`, or standard input for "-", or reports why not. The elements arrive in
  * this machine's byte order, and booleans as 0 or 1. Free `array` after a failure too. */
 bool npy_load(const char *path, struct array *array);

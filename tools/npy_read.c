@@ -151,7 +151,7 @@ static bool read_array(const struct source *source, struct array *array)
     if (!read_header(source, array, &swapped))
         return false;
 
-    char part[sizeof(struct shape_text) + 32];
+    char part[sizeof(struct tuple_text) + 32];
     (void)snprintf(part, sizeof part, "%s data of shape %s", array->dtype->name,
                    format_shape(&array->view).text);
     if (!read_block(source, part, array_bytes(array), &array->view.data))

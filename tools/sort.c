@@ -89,7 +89,7 @@ static bool check_values(const struct job *job)
     const lks_array *keys = &job->inputs[KEYS].view, *values = &job->inputs[VALUES].view;
     if (!values_option.given || (flat_option.given && (keys->rank < 2 || values->rank < 2)))
         return true;
-    const struct shape_text wanted = format_shape(keys), got = format_shape(values);
+    const struct tuple_text wanted = format_shape(keys), got = format_shape(values);
     return strcmp(wanted.text, got.text) == 0 ||
            FAIL("%s has shape %s, but the values in %s have shape %s", job->names[KEYS],
                 wanted.text, job->names[VALUES], got.text);

@@ -20,6 +20,7 @@ enum use {
     OVER_SECOND = 256, /* like IN_PLACE, over the second operand */
     IN_STEP = 512,     /* such an output may lie over such an input, element for element */
     BY_VALUE = 1024,   /* a scalar input that `launch` reads itself if it is in host memory */
+    SPARSE = 2048,     /* other data decides which of this input's elements count */
 };
 
 struct operand {
@@ -47,6 +48,13 @@ struct call {
     .operands = (struct operand[]){__VA_ARGS__},                                                   \
     .count = LKS_COUNT_OF(((struct operand[]){__VA_ARGS__}))
 
+/* Elements that follow each other in logical order. */
+struct span {
+    int64_t first, count;
+};
+
+struct text;
+
 struct primitive {
     const char *name;
 
@@ -62,6 +70,14 @@ struct primitive {
      * nothing to write or check. NULL means that the first operand is only moved into the second.
      */
     lks_status (*launch)(struct engine *, const struct call *, const lks_array *const *views);
+
+    /* The last two serve a trace, and may be NULL. The first adds the scalar arguments to its line,
+     * even those of a call that is refused. */
+    void (*note)(const struct call *, struct text *line);
+
+    /* Narrows the spans of the operands, which start as all their elements, to what the call will
+     * read or write. It may look at the inputs, by calls on that context. */
+    lks_status (*confine)(lks_context *, const struct call *, struct span *spans);
 };
 
 /* Validates, routes, stages, runs and cross-checks a call. */
@@ -73,6 +89,15 @@ lks_status lks_run_checked(lks_context *context, struct call *call);
 LKS_INLINE bool lks_is_given(const struct operand *operand)
 {
     return operand->view->type != 0;
+}
+
+/* Once the call is checked. One without work reads nothing. */
+LKS_INLINE bool lks_has_work(const struct call *call)
+{
+    for (int i = 0; i < call->count; i++)
+        if (call->operands[i].use & (WRITE | CHECKED))
+            return true;
+    return false;
 }
 
 /* Once the call has its route. */

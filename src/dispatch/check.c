@@ -130,6 +130,12 @@ lks_status lks_check_index(const struct operand *operand, int64_t largest)
     return LKS_OK;
 }
 
+lks_status lks_check_ids(const struct operand *ids, const struct operand *in)
+{
+    LKS_TRY(lks_check_index(ids, 0));
+    return lks_check_size(ids, in->size, "as many as in");
+}
+
 int64_t lks_count_elements(int rank, const int64_t *shape)
 {
     int64_t size = 1;

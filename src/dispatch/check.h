@@ -26,6 +26,9 @@ lks_status lks_check_integer(const struct operand *operand);
 /* A 32- or 64-bit integer type that can hold `largest`. */
 lks_status lks_check_index(const struct operand *operand, int64_t largest);
 
+/* An id for each element of `in`. */
+lks_status lks_check_ids(const struct operand *ids, const struct operand *in);
+
 /* The shape of `like`, give or take extents of 1, or a vector of as many results. Results of
  * several words take one more axis, unless all words form a vector. The operand is given. */
 lks_status lks_check_shape(const struct operand *operand, const lks_array *like, int64_t words,

@@ -5,6 +5,7 @@
 #include "core/system.h"
 #include "cpu/cpu.h"
 #include "cuda/gpu.h"
+#include "trace/trace.h"
 
 #include <ctype.h>
 #include <pthread.h>
@@ -50,6 +51,7 @@ static lks_status set_up(lks_context *context, const char *backend)
         isa = lks_setting(origin);
     }
     LKS_TRY(lks_report(isa ? origin : "cpu", lks_cpu_create(isa, &context->cpu)));
+    LKS_TRY(lks_trace_attach(context));
 
     if (context->mode == MODE_VERIFY && lks_cuda_count(&why_none) == 0)
         return lks_cpu_create("portable", &context->portable);

@@ -4,11 +4,25 @@
 
 #include "core/backend.h"
 
+#include <stdio.h>
+
 enum mode { MODE_CPU, MODE_CUDA, MODE_AUTO, MODE_VERIFY, MODE_COUNT };
 
 extern const char *const lks_mode_names[MODE_COUNT];
 
 struct call;
+
+/* A copy of the thread's error message. */
+struct message {
+    char chars[512];
+};
+
+static inline struct message lks_keep_message(void)
+{
+    struct message message;
+    (void)snprintf(message.chars, sizeof message.chars, "%s", lks_last_error());
+    return message;
+}
 
 struct lks_context {
     /* If set, lks_run hands each call to this, unchecked, and does no more than report its status.
@@ -23,6 +37,9 @@ struct lks_context {
     void *stream;
     bool wait;
     uint64_t queued_on; /* a bit for each device that may have work that nobody has waited for */
+
+    struct journal *journal; /* NULL without a trace */
+    struct message bad_data; /* that a trace has found early, for lks_synchronize; or empty */
 };
 
 /* Replaces NULL by the thread's default context. */

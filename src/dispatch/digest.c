@@ -4,9 +4,8 @@ enum { IN, IDS, OUT };
 
 static lks_status check(struct call *call)
 {
-    const struct operand *ids = &call->operands[IDS], *out = &call->operands[OUT];
-    LKS_TRY(lks_check_index(ids, 0));
-    LKS_TRY(lks_check_size(ids, call->operands[IN].size, "as many as in"));
+    const struct operand *out = &call->operands[OUT];
+    LKS_TRY(lks_check_ids(&call->operands[IDS], &call->operands[IN]));
     LKS_TRY(lks_check_type(out, LKS_U64, "that of a digest"));
     return lks_check_size(out, 1, "the digest is a scalar");
 }

@@ -1,6 +1,7 @@
 #include "core/layout.h"
 #include "dispatch/check.h"
 #include "dispatch/operators.h"
+#include "trace/fields.h"
 
 enum { X, Y, OUT };
 
@@ -32,7 +33,12 @@ static lks_status launch(struct engine *engine, const struct call *call,
     return engine->backend->dot(engine, &task);
 }
 
-static const struct primitive dot = {.name = "lks_dot", .check = check, .launch = launch};
+static void note(const struct call *call, struct text *line)
+{
+    lks_note_op(line, *(const lks_op *)call->arguments);
+}
+
+static const struct primitive dot = {"lks_dot", check, .launch = launch, .note = note};
 
 lks_status lks_dot(lks_context *context, lks_op op, lks_array x, lks_array y, lks_array out)
 {

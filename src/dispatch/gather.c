@@ -43,7 +43,7 @@ lks_status lks_gather(lks_context *context, lks_array in, lks_array indices, lks
 {
     struct call call = {
         .primitive = &gather,
-        OPERANDS({"in", &in, .use = READ | ANY_STRIDES},
+        OPERANDS({"in", &in, .use = READ | ANY_STRIDES | SPARSE},
                  {"indices", &indices, .use = READ | CHECKED}, {"out", &out, .use = WRITE}),
     };
     return lks_run(context, &call);

@@ -1,5 +1,6 @@
 #include "dispatch/check.h"
 #include "dispatch/operators.h"
+#include "trace/fields.h"
 
 enum { IN, WEIGHTS, OUT, EDGES };
 
@@ -62,13 +63,22 @@ static lks_status launch(struct engine *engine, const struct call *call,
     return engine->backend->histogram(engine, &task);
 }
 
+static void note(const struct call *call, struct text *line)
+{
+    const struct even_bins *even = call->arguments;
+    if (even) {
+        lks_note_real(line, "lo", even->lo);
+        lks_note_real(line, "hi", even->hi);
+    }
+}
+
 /* `edges` is NULL unless the function takes them. */
 static lks_status run(lks_context *context, const char *name, struct even_bins *even,
                       const lks_array *in, const lks_array *weights, const lks_array *edges,
                       const lks_array *out)
 {
     struct call call = {
-        .primitive = &(struct primitive){.name = name, .check = check, .launch = launch},
+        .primitive = &(struct primitive){name, check, .launch = launch, .note = note},
         .arguments = even,
         OPERANDS({"in", in, .use = READ}, {"weights", weights, .use = READ | OPTIONAL},
                  {"out", out, .use = WRITE}, {"edges", edges, .use = READ}),

@@ -6,6 +6,7 @@
 #include "dispatch/operators.h"
 #include "dispatch/view.h"
 #include "jit/program.h"
+#include "trace/fields.h"
 
 struct arguments {
     const lks_kernel *kernel;
@@ -197,12 +198,19 @@ static lks_status launch(struct engine *engine, const struct call *call,
     return engine->backend->kernel(engine, &task);
 }
 
+static void note(const struct call *call, struct text *line)
+{
+    const struct arguments *arguments = call->arguments;
+    lks_note_source(line, "kernel", arguments->kernel->original, PARTS);
+    lks_note_integer(line, "axes", arguments->axes);
+}
+
 static uint16_t use_of(const struct parameter *parameter, const lks_array *view)
 {
     switch (parameter->role) {
     case ROLE_IN: return READ | ANY_STRIDES | (view->rank == 0 ? BY_VALUE : 0);
     case ROLE_INOUT: return READ | WRITE | ANY_STRIDES;
-    case ROLE_RAW: return READ;
+    case ROLE_RAW: return READ | SPARSE;
     default: return WRITE | (parameter->op == LKS_SUM_PARTIAL ? 0 : ANY_STRIDES);
     }
 }
@@ -210,7 +218,7 @@ static uint16_t use_of(const struct parameter *parameter, const lks_array *view)
 lks_status lks_kernel_run(lks_context *context, const lks_kernel *kernel, uint32_t axes, int count,
                           const lks_array *arguments)
 {
-    static const struct primitive primitive = {__func__, check, .launch = launch};
+    static const struct primitive primitive = {__func__, check, .launch = launch, .note = note};
     LKS_TRY(lks_report(__func__, lks_check_argument_count(kernel, count, arguments)));
     struct operand operands[MAX_OPERANDS];
     FOR_EACH_PARAMETER(p, kernel)

@@ -1,4 +1,5 @@
 #include "dispatch/check.h"
+#include "trace/fields.h"
 
 #include <inttypes.h>
 
@@ -149,7 +150,14 @@ static lks_status launch(struct engine *engine, const struct call *call,
     return engine->backend->matmul(engine, &task);
 }
 
-static const struct primitive matmul = {"lks_matmul", check, takes, launch};
+static void note(const struct call *call, struct text *line)
+{
+    const struct factors *factors = call->arguments;
+    lks_note_real(line, "alpha", factors->alpha);
+    lks_note_real(line, "beta", factors->beta);
+}
+
+static const struct primitive matmul = {"lks_matmul", check, takes, launch, .note = note};
 
 lks_status lks_matmul(lks_context *context, double alpha, lks_array a, lks_array b, double beta,
                       lks_array c)

@@ -3,6 +3,7 @@
 #include "dispatch/check.h"
 #include "dispatch/lines.h"
 #include "dispatch/operators.h"
+#include "trace/fields.h"
 
 #include <inttypes.h>
 
@@ -84,6 +85,14 @@ static lks_status launch_whole(struct engine *engine, const struct call *call,
     return launch_flat(engine, arguments->op, views[IN], n, views[OUT]);
 }
 
+static void note(const struct call *call, struct text *line)
+{
+    const struct arguments *arguments = call->arguments;
+    lks_note_op(line, arguments->op);
+    if (call->primitive->check == check_axes)
+        lks_note_integer(line, "axes", arguments->axes);
+}
+
 static lks_status run(lks_context *context, const struct primitive *primitive,
                       struct arguments arguments, const lks_array *in, const lks_array *out)
 {
@@ -97,13 +106,15 @@ static lks_status run(lks_context *context, const struct primitive *primitive,
 
 lks_status lks_reduce(lks_context *context, lks_op op, lks_array in, lks_array out)
 {
-    static const struct primitive whole = {__func__, check_whole, .launch = launch_whole};
+    static const struct primitive whole = {__func__, check_whole, .launch = launch_whole,
+                                           .note = note};
     return run(context, &whole, (struct arguments){op, UINT32_MAX}, &in, &out);
 }
 
 lks_status lks_reduce_axes(lks_context *context, lks_op op, lks_array in, uint32_t axes,
                            lks_array out)
 {
-    static const struct primitive over_axes = {__func__, check_axes, .launch = launch_axes};
+    static const struct primitive over_axes = {__func__, check_axes, .launch = launch_axes,
+                                               .note = note};
     return run(context, &over_axes, (struct arguments){op, axes}, &in, &out);
 }

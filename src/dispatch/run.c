@@ -5,14 +5,6 @@
 #include "dispatch/stage.h"
 #include "dispatch/verify.h"
 
-LKS_INLINE bool has_work(const struct call *call)
-{
-    for (int i = 0; i < call->count; i++)
-        if (call->operands[i].use & (WRITE | CHECKED))
-            return true;
-    return false;
-}
-
 __attribute__((noinline)) static lks_status execute_staged(const struct route *route,
                                                            const struct call *call)
 {
@@ -38,7 +30,7 @@ LKS_INLINE lks_status execute(const struct route *route, const struct call *call
 
 LKS_INLINE lks_status run_checked(lks_context *context, struct call *call)
 {
-    if (!has_work(call))
+    if (!lks_has_work(call))
         return LKS_OK;
     struct route route;
     LKS_TRY(lks_open_route(context, call, &route));

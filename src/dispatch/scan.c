@@ -3,6 +3,7 @@
 #include "dispatch/check.h"
 #include "dispatch/lines.h"
 #include "dispatch/operators.h"
+#include "trace/fields.h"
 
 enum { IN, OUT };
 
@@ -80,6 +81,15 @@ static lks_status launch_axis(struct engine *engine, const struct call *call,
     return launch_lines(engine, arguments, views[IN], axes, &across, &along);
 }
 
+static void note(const struct call *call, struct text *line)
+{
+    const struct arguments *arguments = call->arguments;
+    lks_note_op(line, arguments->op);
+    lks_note_kind(line, arguments->kind);
+    if (call->primitive->check == check_axis)
+        lks_note_integer(line, "axis", arguments->axis);
+}
+
 static lks_status run(lks_context *context, const struct primitive *primitive,
                       struct arguments arguments, const lks_array *in, const lks_array *out)
 {
@@ -95,13 +105,15 @@ static lks_status run(lks_context *context, const struct primitive *primitive,
 lks_status lks_scan(lks_context *context, lks_op op, lks_scan_kind kind, lks_array in,
                     lks_array out)
 {
-    static const struct primitive whole = {__func__, check_whole, .launch = launch_whole};
+    static const struct primitive whole = {__func__, check_whole, .launch = launch_whole,
+                                           .note = note};
     return run(context, &whole, (struct arguments){op, kind, 0}, &in, &out);
 }
 
 lks_status lks_scan_axis(lks_context *context, lks_op op, lks_scan_kind kind, lks_array in,
                          int axis, lks_array out)
 {
-    static const struct primitive along_axis = {__func__, check_axis, .launch = launch_axis};
+    static const struct primitive along_axis = {__func__, check_axis, .launch = launch_axis,
+                                                .note = note};
     return run(context, &along_axis, (struct arguments){op, kind, axis}, &in, &out);
 }

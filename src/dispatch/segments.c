@@ -1,6 +1,7 @@
 /* Reductions and scans of segments. */
 #include "dispatch/check.h"
 #include "dispatch/operators.h"
+#include "trace/fields.h"
 
 enum { IN, CUTS, OUT };
 
@@ -81,6 +82,35 @@ static lks_status launch(struct engine *engine, const struct call *call,
     return (arguments->kind ? backend->scan_segments : backend->reduce_segments)(engine, &task);
 }
 
+static void note(const struct call *call, struct text *line)
+{
+    const struct arguments *arguments = call->arguments;
+    lks_note_op(line, arguments->op);
+    if (call->primitive->check == check_scan)
+        lks_note_kind(line, arguments->kind);
+}
+
+/* The offsets have not been checked yet. */
+static lks_status confine(lks_context *context, const struct call *call, struct span *spans)
+{
+    const lks_array offsets = *call->operands[CUTS].view;
+    const lks_op extremes[] = {LKS_MIN, LKS_MAX};
+    int64_t ends[LKS_COUNT_OF(extremes)];
+    for (size_t i = 0; i < LKS_COUNT_OF(extremes); i++) {
+        union {
+            int32_t narrow;
+            int64_t wide;
+        } offset;
+        LKS_TRY(lks_reduce(context, extremes[i], offsets, lks_scalar(&offset, offsets.type)));
+        const int64_t end = lks_position_at((struct positions){offsets.type, &offset}, 0);
+        ends[i] = lks_min(lks_max(end, 0), call->operands[IN].size);
+    }
+    spans[IN] = (struct span){ends[0], lks_max(ends[1] - ends[0], 0)};
+    if (call->operands[OUT].use & IN_PART)
+        spans[OUT] = spans[IN];
+    return LKS_OK;
+}
+
 static lks_status run(lks_context *context, const struct primitive *primitive,
                       struct arguments arguments, const lks_array *in, const lks_array *cuts,
                       const lks_array *out)
@@ -98,14 +128,16 @@ static lks_status run(lks_context *context, const struct primitive *primitive,
 lks_status lks_reduce_segments(lks_context *context, lks_op op, lks_array in, lks_array offsets,
                                lks_array out)
 {
-    static const struct primitive by_offsets = {__func__, check_offsets, .launch = launch};
+    static const struct primitive by_offsets = {__func__, check_offsets, .launch = launch,
+                                                .note = note, .confine = confine};
     return run(context, &by_offsets, (struct arguments){.op = op}, &in, &offsets, &out);
 }
 
 lks_status lks_reduce_parents(lks_context *context, lks_op op, lks_array in, lks_array parents,
                               lks_array out)
 {
-    static const struct primitive by_parents = {__func__, check_parents, .launch = launch};
+    static const struct primitive by_parents = {__func__, check_parents, .launch = launch,
+                                                .note = note};
     return run(context, &by_parents, (struct arguments){.op = op, .by_parents = true}, &in,
                &parents, &out);
 }
@@ -113,6 +145,7 @@ lks_status lks_reduce_parents(lks_context *context, lks_op op, lks_array in, lks
 lks_status lks_scan_segments(lks_context *context, lks_op op, lks_scan_kind kind, lks_array in,
                              lks_array offsets, lks_array out)
 {
-    static const struct primitive scan = {__func__, check_scan, .launch = launch};
+    static const struct primitive scan = {__func__, check_scan, .launch = launch, .note = note,
+                                          .confine = confine};
     return run(context, &scan, (struct arguments){.op = op, .kind = kind}, &in, &offsets, &out);
 }

@@ -41,9 +41,19 @@ static lks_status launch(struct engine *engine, const struct call *call,
     return engine->backend->select(engine, &task);
 }
 
+/* The call's own count may be left out. */
+static lks_status confine(lks_context *context, const struct call *call, struct span *spans)
+{
+    int64_t found;
+    LKS_TRY(lks_reduce(context, LKS_COUNT_NONZERO, *call->operands[MASK].view, LKS_SCALAR(&found)));
+    spans[OUT].count = lks_min(found, spans[OUT].count);
+    return LKS_OK;
+}
+
 lks_status lks_nonzero(lks_context *context, lks_array in, lks_array indices, lks_array count)
 {
-    static const struct primitive nonzero = {__func__, check_nonzero, .launch = launch};
+    static const struct primitive nonzero = {__func__, check_nonzero, .launch = launch,
+                                             .confine = confine};
     struct call call = {
         .primitive = &nonzero,
         OPERANDS({"in", &in, .use = READ | ANY_STRIDES},
@@ -56,12 +66,13 @@ lks_status lks_nonzero(lks_context *context, lks_array in, lks_array indices, lk
 lks_status lks_select(lks_context *context, lks_array in, lks_array mask, lks_array out,
                       lks_array count)
 {
-    static const struct primitive by_mask = {__func__, check_select, .launch = launch};
+    static const struct primitive by_mask = {__func__, check_select, .launch = launch,
+                                             .confine = confine};
     struct call call = {
         .primitive = &by_mask,
         OPERANDS({"mask", &mask, .use = READ | ANY_STRIDES}, {"out", &out, .use = WRITE | IN_PART},
                  {"count", &count, .use = WRITE | OPTIONAL},
-                 {"in", &in, .use = READ | ANY_STRIDES}),
+                 {"in", &in, .use = READ | ANY_STRIDES | SPARSE}),
     };
     return lks_run(context, &call);
 }

@@ -1,4 +1,5 @@
 #include "dispatch/ordering.h"
+#include "trace/fields.h"
 
 struct arguments {
     lks_order order;
@@ -34,7 +35,13 @@ static lks_status launch(struct engine *engine, const struct call *call,
     return engine->backend->sort(engine, &task);
 }
 
-static const struct primitive sort = {.name = "lks_sort", .check = check, .launch = launch};
+static void note(const struct call *call, struct text *line)
+{
+    const struct arguments *arguments = call->arguments;
+    lks_note_order(line, arguments->order);
+}
+
+static const struct primitive sort = {"lks_sort", check, .launch = launch, .note = note};
 
 lks_status lks_sort(lks_context *context, lks_order order, lks_array keys, lks_array values,
                     lks_array keys_out, lks_array values_out)

@@ -1,4 +1,5 @@
 #include "dispatch/ordering.h"
+#include "trace/fields.h"
 
 enum { OFFSETS = VALUES_OUT + 1 };
 enum { MAX_BITS = 16 };
@@ -53,7 +54,14 @@ static lks_status launch(struct engine *engine, const struct call *call,
     return engine->backend->split(engine, &task);
 }
 
-static const struct primitive split = {.name = "lks_split", .check = check, .launch = launch};
+static void note(const struct call *call, struct text *line)
+{
+    const struct digit *digit = call->arguments;
+    lks_note_integer(line, "first_bit", digit->first_bit);
+    lks_note_integer(line, "bits", digit->bits);
+}
+
+static const struct primitive split = {"lks_split", check, .launch = launch, .note = note};
 
 lks_status lks_split(lks_context *context, int first_bit, int bits, lks_array keys,
                      lks_array values, lks_array keys_out, lks_array values_out, lks_array offsets)

@@ -46,15 +46,25 @@ static lks_status wait_on(lks_context *context, int device)
     return status;
 }
 
-static lks_status synchronize(lks_context *context)
+static lks_status wait_on_all(lks_context *context)
 {
-    LKS_TRY(lks_resolve_context(&context));
     /* A context that has never met a GPU or a stream has no reason to start CUDA. */
     if (!context->queued_on)
         return context->gpu || context->stream ? wait_on(context, -1) : LKS_OK;
     while (context->queued_on) /* each device has a legacy stream of its own */
         LKS_TRY(wait_on(context, __builtin_ctzll(context->queued_on)));
     return LKS_OK;
+}
+
+static lks_status synchronize(lks_context *context)
+{
+    LKS_TRY(lks_resolve_context(&context));
+    const lks_status status = wait_on_all(context);
+    if (!context->bad_data.chars[0] || (status != LKS_OK && status != LKS_ERROR_DATA))
+        return status;
+    lks_set_error("%s", context->bad_data.chars);
+    context->bad_data.chars[0] = 0;
+    return LKS_ERROR_DATA;
 }
 
 lks_status lks_synchronize(lks_context *context)

@@ -1,4 +1,5 @@
 #include "dispatch/ordering.h"
+#include "trace/fields.h"
 
 enum { IN, OUT, INDICES };
 
@@ -55,7 +56,13 @@ static lks_status launch(struct engine *engine, const struct call *call,
     return engine->backend->top_k(engine, &task);
 }
 
-static const struct primitive top_k = {.name = "lks_top_k", .check = check, .launch = launch};
+static void note(const struct call *call, struct text *line)
+{
+    const struct arguments *arguments = call->arguments;
+    lks_note_order(line, arguments->order);
+}
+
+static const struct primitive top_k = {"lks_top_k", check, .launch = launch, .note = note};
 
 lks_status lks_top_k(lks_context *context, lks_order order, lks_array in, lks_array out,
                      lks_array indices)
