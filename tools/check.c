@@ -161,8 +161,9 @@ static bool check_backends(void)
     return passed;
 }
 
-static int run_check(void)
+static int run_check(const char *const *operands)
 {
+    (void)operands;
     if (backend_option.given) { /* a backend that was asked for by name is never just skipped */
         lks_context *context;
         const int code = open_chosen_backend(&context);

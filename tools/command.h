@@ -30,11 +30,15 @@ struct command {
 
     /* A command has one of these. Each reports its own failures. */
     bool (*compute)(struct job *job);
-    int (*run)(void); /* returns the exit code */
+    int (*run)(const char *const *operands); /* returns the exit code */
+
+    bool untraced; /* it ignores LOCKSTEP_TRACE, which may well name a trace that is to be read */
+    bool compares; /* the exit code 1 means a difference, so a failure gives 2 */
 };
 
 extern const struct command info_command, check_command, reduce_command, scan_command,
-    nonzero_command, histogram_command, split_command, sort_command, top_k_command, matmul_command;
+    nonzero_command, histogram_command, split_command, sort_command, top_k_command, matmul_command,
+    diff_command, join_command;
 
 extern struct option backend_option, threads_option, output_option;
 

@@ -24,7 +24,8 @@ void print_overview(const struct command *const *commands, struct option *const 
         printf("  %-12s%s\n", (*commands)->name, (*commands)->summary);
     print_options("Options, before or after the command", common);
     puts("\n'lockstep COMMAND --help' describes a command. The file '-' is standard input.\n"
-         "The exit code is 0 for success, 1 for a failure or mismatch, 2 for bad usage.");
+         "The exit code is 0 for success, 1 for a failure or mismatch, 2 for bad usage.\n"
+         "For diff and compare, 1 is a difference and 2 any trouble.");
 }
 
 void print_command_help(const struct command *command, struct option *const *common)

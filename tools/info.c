@@ -29,8 +29,9 @@ static int print_choice(void)
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int info(void)
+static int info(const char *const *operands)
 {
+    (void)operands;
     puts("version          " LOCKSTEP_VERSION);
     const int code = print_choice(); /* when the choice fails, the list matters all the more */
 
@@ -51,4 +52,5 @@ const struct command info_command = {
     .details = "Shows what the other commands would use, then every backend that this machine\n"
                "has, and why any other is missing.",
     .run = info,
+    .untraced = true,
 };

@@ -21,6 +21,8 @@ static const struct command *const commands[] = {
     &sort_command,
     &top_k_command,
     &matmul_command,
+    &diff_command,
+    &join_command,
     NULL,
 };
 
@@ -143,6 +145,16 @@ static int run_job(const struct invocation *invocation)
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static int run(const struct invocation *invocation)
+{
+    const struct command *command = invocation->command;
+    if (command->untraced) {
+        unsetenv("LOCKSTEP_TRACE");
+        unsetenv("LOCKSTEP_DUMP");
+    }
+    return command->run ? command->run(invocation->files) : run_job(invocation);
+}
+
 int main(int argc, char **argv)
 {
     struct invocation invocation = {0};
@@ -163,6 +175,8 @@ int main(int argc, char **argv)
     else if (help_option.given)
         print_command_help(command, common_options);
     else
-        code = command->run ? command->run() : run_job(&invocation);
-    return flush_stdout() ? code : EXIT_FAILURE;
+        code = run(&invocation);
+    if (flush_stdout())
+        return code;
+    return command && command->compares ? EXIT_TROUBLE : EXIT_FAILURE;
 }

@@ -7,6 +7,8 @@ lockstep_command = executable('lockstep', npy_reader_sources,
     'inputs.c', 'main.c', 'matmul.c', 'nonzero.c', 'npy_write.c', 'number.c', 'options.c',
     'ordering.c', 'parts.c', 'reduce.c', 'replace.c', 'results.c', 'sort.c', 'split.c', 'trial.c',
     'workloads.c',
+    # Cross-checking
+    'diff.c', 'join.c', 'parting.c', 'trace_file.c', 'trace_line.c', 'trace_ranks.c', 'walk.c',
   ),
   c_args: '-DLOCKSTEP_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [lockstep_dep, math_dep],

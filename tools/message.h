@@ -6,7 +6,8 @@
 
 #include <stdbool.h>
 
-enum { EXIT_USAGE = 2 }; /* beside EXIT_SUCCESS and EXIT_FAILURE */
+enum { EXIT_USAGE = 2 };                       /* beside EXIT_SUCCESS and EXIT_FAILURE */
+enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 }; /* of a command that compares, as of cmp */
 
 /* Prints one line, after the program's name. */
 void report(const char *format, ...) __attribute__((format(printf, 1, 2)));

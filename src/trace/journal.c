@@ -105,6 +105,15 @@ static lks_status claim(int file, const char *path, bool *busy)
     return length < 0 || ftruncate(file, 0) != 0 ? cannot("open", path, errno) : LKS_OK;
 }
 
+/* The program may change its directory before a dump or a fork. */
+static struct path absolute(const char *given)
+{
+    struct path path;
+    const size_t used = *given != '/' && getcwd(path.chars, PATH_MAX) ? strlen(path.chars) : 0;
+    (void)snprintf(path.chars + used, sizeof path.chars - used, used ? "/%s" : "%s", given);
+    return path;
+}
+
 static lks_status start_file(struct journal *journal, const char *path, bool *busy)
 {
     const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -112,8 +121,7 @@ static lks_status start_file(struct journal *journal, const char *path, bool *bu
         return cannot("open", path, errno);
     lks_status status = claim(file, path, busy);
     if (status == LKS_OK) {
-        if (!realpath(path, journal->path.chars))
-            (void)snprintf(journal->path.chars, sizeof journal->path.chars, "%s", path);
+        journal->path = absolute(path);
         journal->file = file;
         journal->failure = journal->threads = 0;
         status = write_header(journal);

@@ -1,1 +1,1 @@
-test_sources += files()
+test_sources += files('tracing.c', 'diff.c', 'dumps.c', 'files.c', 'records.c')
