@@ -28,6 +28,8 @@ enum kind {
     SORT,
     TOP_K,
     MATMUL,
+    DIGEST,
+    COMPARE,
     /* Users' kernels: */
     AXPY,
     SQUARES,
@@ -61,6 +63,7 @@ enum form {
     NT,
     TT,
     SHARED, /* a batch with one B */
+    IDS,
 };
 
 /* What a split or a sort writes beside the keys, or in the last case instead of them. */
@@ -87,6 +90,11 @@ struct row {
 static inline bool has_bins(const struct row *row)
 {
     return row->kind == BINCOUNT || row->kind == HISTOGRAM;
+}
+
+static inline bool cross_checks(const struct row *row)
+{
+    return row->kind == DIGEST || row->kind == COMPARE;
 }
 
 static inline bool is_users_kernel(const struct row *row)
@@ -121,9 +129,9 @@ static inline int64_t line_count(const struct row *row)
 }
 
 enum operand {
-    IN,     /* with its halo; a matmul's A and then B */
-    EXTRA,  /* a second factor, a U8 mask, weights, F32 edges, or I32 offsets, parents or indices */
-    VALUES, /* of pairs; or, for a peer that has to be given them, the keys' positions */
+    IN,      /* with its halo; a matmul's A and then B */
+    EXTRA,   /* a second array, a U8 mask, weights, F32 edges, I64 ids, or I32 positions */
+    VALUES,  /* of pairs; or, for a peer that has to be given them, the keys' positions */
     UNIFORM, /* for a yardstick, beside skewed samples: as many uniform ones */
     OUT,
     PAYLOAD, /* the values or positions of the keys in OUT */
@@ -155,7 +163,7 @@ extern const struct peer peer_cub, peer_cub_reproducible, peer_cublas, peer_atom
     peer_thrust, peer_boost, peer_openblas, peer_flat_cpu, peer_flat_gpu, peer_uniform_cpu,
     peer_uniform_gpu, peer_cub_segmented_sort, peer_cub_segmented_radix, peer_vqsort,
     peer_vqsort_serial, peer_vqsort_packed, peer_heap, peer_counting_sort, peer_blis,
-    peer_cublas_stacked, peer_openmp_kernels;
+    peer_cublas_stacked, peer_openmp_kernels, peer_sum_cpu, peer_sum_gpu;
 
 #ifdef __cplusplus
 }

@@ -15,6 +15,13 @@ static void fill(const struct problem *problem, enum operand operand, uint64_t l
     }
 }
 
+static void fill_ids(lks_array ids)
+{
+#pragma omp parallel for
+    for (int64_t i = 0; i < ids.shape[0]; i++)
+        ((uint64_t *)ids.data)[i] = random_bits(EXTRA, i);
+}
+
 static double random_weight(int64_t segment)
 {
     return (double)(int64_t)(random_bits(EXTRA, segment) >> 44);
@@ -60,6 +67,11 @@ void fill_inputs(const struct problem *problem)
     fill(problem, IN, row->kind == NONZERO ? 2 : (uint64_t)1 << 32);
     if (row->form == SEGMENTS || row->form == PARENTS)
         fill_segments(problem);
+    else if (row->form == EQUAL)
+        memcpy(problem->operands[EXTRA].data, problem->operands[IN].data,
+               (size_t)row->n * lks_type_size(row->type));
+    else if (row->form == IDS)
+        fill_ids(problem->operands[EXTRA]);
     else
         fill(problem, EXTRA,
              row->kind == GATHER    ? (uint64_t)row->n

@@ -9,7 +9,7 @@ fs = import('fs')
 peers = []
 bench_sources = files('accuracy.c', 'check.c', 'histogram_inputs.c', 'inputs.c', 'kernels.c',
   'key_inputs.c', 'main.c', 'measure.c', 'names.c', 'problem.c', 'report.c', 'rows.c',
-  'stopwatch.c', 'peers/flat.c', 'peers/uniform.c')
+  'stopwatch.c', 'peers/flat.c', 'peers/sum.c', 'peers/uniform.c')
 bench_deps = [lockstep_dep, math_dep, openmp_dep]
 pragma_args = openmp_dep.found() ? [] : ['-Wno-unknown-pragmas']
 bench_args = pragma_args
@@ -104,6 +104,7 @@ if have_cuda
 endif
 
 peer_list = '&peer_flat_cpu,&peer_flat_gpu,&peer_uniform_cpu,&peer_uniform_gpu,'
+peer_list += '&peer_sum_cpu,&peer_sum_gpu,'
 foreach name : peers
   peer_list += '&peer_@0@,'.format(name)
 endforeach

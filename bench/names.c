@@ -20,6 +20,8 @@ static const char *const kind_names[] = {
     [BINCOUNT] = "bincount",
     [HISTOGRAM] = "histogram",
     [MATMUL] = "matmul",
+    [DIGEST] = "digest",
+    [COMPARE] = "compare",
     [SORT] = "sort",
     [TOP_K] = "topk",
     [AXPY] = "kernel-axpy",
@@ -53,6 +55,7 @@ static const char *const form_names[] = {
     [NT] = "-nt",
     [TT] = "-tt",
     [SHARED] = "-shared",
+    [IDS] = "-ids",
 };
 
 static const char *const payload_names[] = {[KEYS_ALONE] = "",

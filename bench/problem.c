@@ -52,8 +52,10 @@ static lks_array in_of(const struct row *row)
 
 static lks_array extra_of(const struct row *row)
 {
-    if (row->kind == DOT || row->kind == SELECT)
-        return vector(row->kind == DOT ? row->type : LKS_U8, row->n);
+    if (row->kind == DOT || row->kind == COMPARE)
+        return vector(row->type, row->n);
+    if (row->kind == SELECT || row->form == IDS)
+        return vector(row->kind == SELECT ? LKS_U8 : LKS_I64, row->n);
     if (row->kind == AXPY || row->kind == LOOK_UP)
         return vector(row->kind == AXPY ? row->type : LKS_I32, row->n);
     if (row->weight_type)
@@ -75,6 +77,8 @@ static lks_array out_of(const struct row *row)
     case DOT: return vector(row->type, results_of(row));
     case STENCIL: return vector(row->type, row->n + 1);
     case ARGMAX: return vector(LKS_I64, results_of(row));
+    case DIGEST: return vector(LKS_U64, 1);
+    case COMPARE: return vector(LKS_U64, sizeof(lks_difference) / sizeof(uint64_t));
     case NONZERO: return vector(LKS_I32, row->n);
     case BINCOUNT:
     case HISTOGRAM:
@@ -242,6 +246,10 @@ lks_status solve(const struct problem *problem)
     case SORT:
     case TOP_K: return order(problem);
     case MATMUL: return matmul(problem);
+    case DIGEST:
+        return lks_digest(context, at[IN], problem->row->form == IDS ? at[EXTRA] : LKS_NONE,
+                          at[OUT]);
+    case COMPARE: return lks_compare(context, at[IN], at[EXTRA], at[OUT].data);
     default: return run_users_kernel(problem, shaped_input(problem), axes_of(problem->row));
     }
 }

@@ -268,6 +268,17 @@ static const struct matmul_row cpu_matmuls[] = {
     {FLAT, 10000, {32, 32, 32}},
 };
 
+/* Of n F32, and of as many bytes of F64. */
+static void add_cross_checks(struct list list, int64_t n)
+{
+    for (lks_type type = LKS_F32; type <= LKS_F64; type++, n /= 2) {
+        add_flat(list, DIGEST, type, n);
+        add(list, DIGEST, IDS, type, SHAPE(n), 0);
+        add(list, COMPARE, EQUAL, type, SHAPE(n), 0);
+        add_flat(list, COMPARE, type, n);
+    }
+}
+
 static void add_gpu_rows(struct list list)
 {
     add_flat(list, SUM, LKS_F32, POW2(16));
@@ -296,6 +307,7 @@ static void add_gpu_rows(struct list list)
     add_gpu_histograms(list);
     add_gpu_orderings(list);
     add_matmuls(list, gpu_matmuls, COUNT_OF(gpu_matmuls));
+    add_cross_checks(list, POW2(28));
 }
 
 /* bench/race_cupy.py has those of the GPU. */
@@ -336,6 +348,7 @@ static void add_cpu_rows(struct list list)
     add_cpu_histograms(list);
     add_cpu_orderings(list);
     add_matmuls(list, cpu_matmuls, COUNT_OF(cpu_matmuls));
+    add_cross_checks(list, POW2(26));
     add_users_kernels(list);
 }
 

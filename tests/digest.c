@@ -52,3 +52,18 @@ Test(digest, parts_add_up_to_the_whole)
         sum += digest_of(lks_slice(whole, 0, part, N, PARTS), lks_slice(ids, 0, part, N, PARTS));
     cr_expect_eq(sum, digest_of(whole, LKS_NONE));
 }
+
+/* Positions from 2^30 - 1 on take another loop, and given ids a third. */
+Test(digest, positions_past_the_short_cut)
+{
+    require_heavy();
+    enum { HEAD = (1 << 30) - 1000, TAIL = 5000 };
+    const uint8_t byte = 7;
+    const lks_array ids = new_vector(LKS_I64, TAIL);
+    for (int i = 0; i < TAIL; i++)
+        set_bits(&ids, i, HEAD + i);
+    lks_array all = LKS_VECTOR(&byte, HEAD + TAIL);
+    all.stride[0] = 0;
+    cr_expect_eq(digest_of(all, LKS_NONE), digest_of(lks_slice(all, 0, 0, HEAD, 1), LKS_NONE) +
+                                               digest_of(lks_slice(all, 0, 0, TAIL, 1), ids));
+}

@@ -49,6 +49,7 @@ test_sources = files(
   'command_primitives.c',
   'command_sort.c',
   'command_usage.c',
+  'compare.c',
   'contexts.c',
   'copy.c',
   'digest.c',

@@ -6,7 +6,7 @@ static bool run(const struct problem *problem)
     struct row row = *problem->row;
     const bool has_real_peer = row.kind == SUM && row.form == SEGMENTS;
     const bool is_flat = has_keys(&row) ? row.form != ROWS : row.form == FLAT || row.form == SPREAD;
-    if (is_flat || has_bins(&row) || has_real_peer || is_users_kernel(&row))
+    if (is_flat || has_bins(&row) || has_real_peer || is_users_kernel(&row) || cross_checks(&row))
         return false;
 
     struct problem flat = *problem;

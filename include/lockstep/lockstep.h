@@ -188,6 +188,19 @@ LKS_API lks_status lks_matmul(lks_context *context, double alpha, lks_array a, l
  * its own id, add up to that of the whole. It detects accidents, not forgery. */
 LKS_API lks_status lks_digest(lks_context *context, lks_array in, lks_array ids, lks_array out);
 
+typedef struct {
+    int64_t count, first; /* elements whose bits differ, and the first one's position or -1 */
+    uint64_t max_ulps;    /* the most steps from one value of the type to the next */
+    double max_absolute;  /* the largest |a - b|, rounded to a double */
+} lks_difference;
+
+/* Compares two arrays of one type and size, element by element in logical order. It succeeds
+ * whether or not they differ. Two NaNs do not, whatever their bits. A NaN is UINT64_MAX ulps and an
+ * infinite distance from any number, and -0 is one ulp below +0. `difference` is an output like any
+ * other: if it lies in device memory, the call can be queued. */
+LKS_API lks_status lks_compare(lks_context *context, lks_array a, lks_array b,
+                               lks_difference *difference);
+
 #ifdef __cplusplus
 }
 #endif

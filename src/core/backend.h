@@ -27,6 +27,17 @@ struct reduce_task {
     void *out;
 };
 
+/* Makes a scan continue an earlier one. Piece i runs from begin[i] up to begin[i + 1], and its
+ * blocks are folded onto start[i], whose first bytes are a value of the output's type. Only the
+ * last piece may be empty. The others are nodes of the tree, whose last prefix is the next one's
+ * start. Only float sums and products have several pieces. */
+enum { LKS_MOST_PIECES = 64 };
+struct scan_pieces {
+    int count;
+    int64_t begin[LKS_MOST_PIECES + 1];
+    uint64_t start[LKS_MOST_PIECES];
+};
+
 /* `out` may be `in` itself if the two types have one width. */
 struct scan_task {
     lks_op op;
@@ -35,6 +46,7 @@ struct scan_task {
     int64_t n, outputs; /* outputs >= 1; it is n, or n + 1 in an exclusive scan */
     const void *in;
     void *out;
+    const struct scan_pieces *pieces; /* in host memory, or NULL */
 };
 
 /* `count` >= 1 sequences of `length` >= 0 elements, with any strides. Element i of line r lies
@@ -44,6 +56,13 @@ struct scan_task {
 struct lines {
     lks_array across, along;
 };
+
+/* Whether there is just one line, and it is contiguous. */
+LKS_INLINE bool lks_is_flat(const struct lines *lines)
+{
+    return lines->across.rank == 1 && lines->across.shape[0] == 1 && lines->along.rank == 1 &&
+           lines->along.stride[0] == 1;
+}
 
 /* Reduces or scans each line of `in` into the same line of `out`, which in a reduction is one
  * result. The two `across` have one shape, ordered so that the input's strides shrink in size.
@@ -55,6 +74,15 @@ struct axes_task {
     bool exclusive;
     int64_t count, length, outputs; /* outputs: of each line of a scan */
     struct lines in, out;
+};
+
+/* Float sums or products of lines of `length` >= 1, which stand at `position` in longer ones. It
+ * reduces each of the nodes that core/nodes.h cuts them into. The results of a node lie `count`
+ * elements behind those of the one before, and may be written before scratch runs out. */
+struct nodes_task {
+    struct axes_task lines;
+    int64_t position;
+    lks_array factor; /* of a single line, as in dot_task; else its type is 0 */
 };
 
 /* Reduces or scans `count` >= 0 segments of in[0..n). A scan has offsets, leaves the outputs that
@@ -186,6 +214,13 @@ struct digest_task {
     uint64_t *out;
 };
 
+struct compare_task {
+    lks_type type;
+    int64_t n;
+    const void *a, *b;
+    lks_difference *out;
+};
+
 /* A backend's state for one context starts with this. */
 struct engine {
     const struct backend *backend;
@@ -208,6 +243,7 @@ struct backend {
     lks_status (*reduce)(struct engine *, const struct reduce_task *);
     lks_status (*reduce_axes)(struct engine *, const struct axes_task *);
     lks_status (*reduce_segments)(struct engine *, const struct segments_task *);
+    lks_status (*reduce_nodes)(struct engine *, const struct nodes_task *);
     lks_status (*dot)(struct engine *, const struct dot_task *);
     lks_status (*round_partial)(struct engine *, const struct round_task *);
     lks_status (*scan)(struct engine *, const struct scan_task *);
@@ -222,6 +258,7 @@ struct backend {
     lks_status (*matmul)(struct engine *, const struct matmul_task *);
     lks_status (*kernel)(struct engine *, struct kernel_task *);
     lks_status (*digest)(struct engine *, const struct digest_task *);
+    lks_status (*compare)(struct engine *, const struct compare_task *);
 
     /* The rest is for a backend on a GPU. All its work, `destroy` aside, is queued on `stream`
      * between `enter` and `leave`, which puts the caller's device back. A negative *device becomes

@@ -4,27 +4,38 @@
 
 #include "core/common.h"
 
-LKS_INLINE uint64_t lks_mix(uint64_t z)
+/* lks_mix, after its first shift. */
+LKS_INLINE uint64_t lks_mix_on(uint64_t z)
 {
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+    z *= 0xbf58476d1ce4e5b9;
     z = (z ^ z >> 27) * 0x94d049bb133111eb;
     return z ^ z >> 31;
 }
 
-/* One element's share of the digest; `bits` is the canonical element, zero-extended. */
-LKS_INLINE uint64_t lks_digest_term(uint64_t id, uint64_t bits)
+LKS_INLINE uint64_t lks_mix(uint64_t z)
 {
-    return lks_mix(lks_mix(id + 1) + bits);
+    return lks_mix_on(z ^ z >> 30);
 }
 
-/* Entry i of 32- or 64-bit integers, converted by value modulo 2^64. */
-LKS_INLINE uint64_t lks_digest_id(const void *ids, lks_type type, int64_t i)
+/* Signed ids convert by value modulo 2^64. */
+LKS_INLINE uint64_t lks_hash_id(uint64_t id)
 {
-    switch (type) {
-    case LKS_I32: return (uint64_t)((const int32_t *)ids)[i];
-    case LKS_U32: return ((const uint32_t *)ids)[i];
-    default: return ((const uint64_t *)ids)[i];
-    }
+    return lks_mix(id + 1);
+}
+
+enum { LKS_LOW_IDS = (1 << 30) - 1 };
+
+/* The same for an id below LKS_LOW_IDS. The first shift gives 0, and so a loop over positions needs
+ * only an addition for the first product. */
+LKS_INLINE uint64_t lks_hash_low_id(uint64_t id)
+{
+    return lks_mix_on(id + 1);
+}
+
+/* One element's share of the digest; `bits` is the canonical element, zero-extended. */
+LKS_INLINE uint64_t lks_digest_term(uint64_t hash_of_id, uint64_t bits)
+{
+    return lks_mix(hash_of_id + bits);
 }
 
 #endif

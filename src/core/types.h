@@ -80,6 +80,12 @@ LKS_INLINE bool lks_is_counting(lks_op op)
     return op == LKS_COUNT_NONZERO || op == LKS_ANY || op == LKS_ALL;
 }
 
+/* Whether only the contract's tree gives the result. */
+LKS_INLINE bool lks_order_matters(lks_op op, int32_t type)
+{
+    return lks_is_arithmetic(op) && lks_is_float(type);
+}
+
 LKS_INLINE bool lks_applies(lks_op op, int32_t type)
 {
     return lks_is_float(type) ? !lks_is_bitwise(op) : op != LKS_SUM_PARTIAL;

@@ -15,4 +15,7 @@ void lks_cpu_set_threads(struct engine *engine, int threads);
 /* The most threads that a call made from here would use. */
 int lks_cpu_threads(const struct engine *engine);
 
+/* into[i] = into[i] op other[i], for an operator that has a scan. It needs no engine. */
+void lks_cpu_combine(lks_op op, lks_type type, void *into, const void *other, int64_t count);
+
 #endif

@@ -30,6 +30,7 @@ static const struct backend backend = {
     .reduce = lks_cpu_reduce,
     .reduce_axes = lks_cpu_reduce_axes,
     .reduce_segments = lks_cpu_reduce_segments,
+    .reduce_nodes = lks_cpu_reduce_nodes,
     .dot = lks_cpu_dot,
     .scan = lks_cpu_scan,
     .scan_axis = lks_cpu_scan_axis,
@@ -44,6 +45,7 @@ static const struct backend backend = {
     .matmul = lks_cpu_matmul,
     .kernel = lks_cpu_kernel,
     .digest = lks_cpu_digest,
+    .compare = lks_cpu_compare,
 };
 
 lks_status lks_cpu_create(const char *isa, struct engine **engine)

@@ -29,6 +29,7 @@ lks_status lks_cpu_copy(struct engine *engine, const lks_array *in, const lks_ar
 lks_status lks_cpu_reduce(struct engine *engine, const struct reduce_task *task);
 lks_status lks_cpu_reduce_axes(struct engine *engine, const struct axes_task *task);
 lks_status lks_cpu_reduce_segments(struct engine *engine, const struct segments_task *task);
+lks_status lks_cpu_reduce_nodes(struct engine *engine, const struct nodes_task *task);
 lks_status lks_cpu_dot(struct engine *engine, const struct dot_task *task);
 lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task);
 lks_status lks_cpu_scan_axis(struct engine *engine, const struct axes_task *task);
@@ -43,5 +44,6 @@ lks_status lks_cpu_top_k(struct engine *engine, const struct top_k_task *task);
 lks_status lks_cpu_matmul(struct engine *engine, const struct matmul_task *task);
 lks_status lks_cpu_kernel(struct engine *engine, struct kernel_task *task);
 lks_status lks_cpu_digest(struct engine *engine, const struct digest_task *task);
+lks_status lks_cpu_compare(struct engine *engine, const struct compare_task *task);
 
 #endif

@@ -132,7 +132,8 @@ struct patch lks_bundle(const struct fold *fold, int64_t index)
     const int64_t per_span = lks_divide_up(fold->span, fold->bundle_lines);
     const int64_t first = index % per_span * fold->bundle_lines;
     return (struct patch){index / per_span * fold->span + first,
-                          lks_min(fold->bundle_lines, fold->span - first), 0, fold->length};
+                          lks_min(fold->bundle_lines, fold->span - first), fold->first,
+                          fold->length};
 }
 
 int64_t lks_fold_grain(const struct fold *fold)

@@ -23,6 +23,8 @@ struct fold {
     bool stream; /* whether a scan's rows are too large for the cache; columns would tear its lines
                   */
     int64_t count, length;
+    int64_t first;                /* in a reduction, how many elements of each line to pass over */
+    const void *start;            /* what a scan's one line continues, or NULL */
     const struct lines *in, *out; /* a result is a line of its own, of one element or a partial */
     const struct lines *factor;   /* of `in`, or NULL */
 
@@ -167,6 +169,14 @@ LKS_INLINE void lks_prefetch_plan(const struct bundles *bundles)
 
 lks_status lks_reduce_bundles(struct cpu_engine *cpu, const struct bundles *bundles, int parts);
 lks_status lks_scan_bundles(struct cpu_engine *cpu, const struct bundles *bundles, int parts);
+
+/* lines.c ------------------------------------------------------------------------------------ */
+
+/* The backend's functions, with the `first` or the `start` of struct fold. They take no pieces. */
+lks_status lks_reduce_lines_from(struct engine *engine, const struct axes_task *task,
+                                 int64_t first);
+lks_status lks_dot_from(struct engine *engine, const struct dot_task *task, int64_t first);
+lks_status lks_scan_from(struct engine *engine, const struct scan_task *task, const void *start);
 
 /* reduce_flat.c ------------------------------------------------------------------------------ */
 

@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 
-extern const struct kernels lks_kernels_portable, lks_kernels_avx2, lks_kernels_avx512;
+extern const struct kernels lks_kernels_avx2, lks_kernels_avx512;
 
 struct isa {
     const char *name;

@@ -49,6 +49,9 @@ struct matmul_kernels; /* in matmul_kernels.h */
 /* The digest of the elements in [begin, end). */
 typedef uint64_t digest_kernel(const struct digest_task *task, int64_t begin, int64_t end);
 
+/* Their difference. */
+typedef lks_difference compare_kernel(const struct compare_task *task, int64_t begin, int64_t end);
+
 enum { TYPE_SLOTS = LKS_F64 + 1 };
 
 struct kernels {
@@ -70,6 +73,7 @@ struct kernels {
     const struct top_k_kernels *top_k[TYPE_SLOTS];
     const struct matmul_kernels *matmul[TYPE_SLOTS];
     digest_kernel *digest[TYPE_SLOTS]; /* signed types use the unsigned ones */
+    compare_kernel *compare[TYPE_SLOTS];
 };
 
 #ifdef __clang__

@@ -28,7 +28,8 @@
     extern const struct sort_kernels KERNEL_NAME(sort, variant);                                   \
     extern const struct top_k_kernels KERNEL_NAME(top_k, variant);                                 \
     extern const struct matmul_kernels KERNEL_NAME(matmul, variant);                               \
-    extern digest_kernel KERNEL_NAME(digest, variant);
+    extern digest_kernel KERNEL_NAME(digest, variant);                                             \
+    extern compare_kernel KERNEL_NAME(compare, variant);
 LKS_TYPES(DECLARE)
 WIDENINGS(DECLARE)
 
@@ -47,6 +48,7 @@ WIDENINGS(DECLARE)
 #define TOP_K(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(top_k, variant),
 #define MATMUL(TYPE, variant, type) [LKS_##TYPE] = &KERNEL_NAME(matmul, variant),
 #define DIGEST(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(digest, variant),
+#define COMPARE(TYPE, variant, type) [LKS_##TYPE] = KERNEL_NAME(compare, variant),
 
 #ifdef NARROWER
 extern const struct kernels NARROWER;
@@ -73,4 +75,5 @@ const struct kernels TABLE = {
     .top_k = {UNSIGNED_TYPES(TOP_K) LKS_FLOAT_TYPES(TOP_K)},
     .matmul = {LKS_FLOAT_TYPES(MATMUL)},
     .digest = {UNSIGNED_TYPES(DIGEST) LKS_FLOAT_TYPES(DIGEST)},
+    .compare = {LKS_TYPES(COMPARE)},
 };

@@ -19,8 +19,9 @@ static struct cut cut_evenly(const struct bundles *bundles, int64_t part, int64_
 
 static void fold_each(const struct bundles *bundles, struct range indices, char *workspace)
 {
+    const struct fold *fold = &bundles->fold;
     for (int64_t i = indices.begin; i < indices.end; i++)
-        lks_fold_stretch(&bundles->fold, &(struct stretch){.patch = bundle_at(bundles, i)},
+        lks_fold_stretch(fold, &(struct stretch){bundle_at(bundles, i), .start = fold->start},
                          workspace);
 }
 
@@ -34,7 +35,7 @@ static lks_status fold_lines(struct engine *engine, struct fold fold)
     return (fold.scans ? lks_scan_bundles : lks_reduce_bundles)(cpu, &bundles, parts);
 }
 
-lks_status lks_cpu_reduce_axes(struct engine *engine, const struct axes_task *task)
+lks_status lks_reduce_lines_from(struct engine *engine, const struct axes_task *task, int64_t first)
 {
     const int64_t nothing = 0; /* the pointer to no elements is unfit even for arithmetic */
     const struct lines empty = lks_rows(&nothing, task->in.across.type, task->count, 0, 0);
@@ -46,9 +47,15 @@ lks_status lks_cpu_reduce_axes(struct engine *engine, const struct axes_task *ta
                                   .out_type = out.across.type,
                                   .count = task->count,
                                   .length = task->length,
+                                  .first = first,
                                   .in = task->length > 0 ? &task->in : &empty,
                                   .out = &out,
                               });
+}
+
+lks_status lks_cpu_reduce_axes(struct engine *engine, const struct axes_task *task)
+{
+    return lks_reduce_lines_from(engine, task, 0);
 }
 
 /* Out of line, so that a small call does not pay for its frame. */
@@ -79,7 +86,7 @@ lks_status lks_cpu_reduce(struct engine *engine, const struct reduce_task *task)
     return LKS_OK;
 }
 
-lks_status lks_cpu_dot(struct engine *engine, const struct dot_task *task)
+lks_status lks_dot_from(struct engine *engine, const struct dot_task *task, int64_t first)
 {
     const lks_type out_type = task->op == LKS_SUM_PARTIAL ? LKS_I64 : task->type;
     if (task->n == 0)
@@ -97,13 +104,19 @@ lks_status lks_cpu_dot(struct engine *engine, const struct dot_task *task)
                                   .out_type = out_type,
                                   .count = 1,
                                   .length = task->n,
+                                  .first = first,
                                   .in = swaps ? &y : &x,
                                   .factor = swaps ? &x : &y,
                                   .out = &out,
                               });
 }
 
-lks_status lks_cpu_scan_axis(struct engine *engine, const struct axes_task *task)
+lks_status lks_cpu_dot(struct engine *engine, const struct dot_task *task)
+{
+    return lks_dot_from(engine, task, 0);
+}
+
+static lks_status scan_lines(struct engine *engine, const struct axes_task *task, const void *start)
 {
     const lks_type in_type = task->in.across.type, out_type = task->out.across.type;
     if (task->length == 0) /* the one output is the total */
@@ -118,12 +131,18 @@ lks_status lks_cpu_scan_axis(struct engine *engine, const struct axes_task *task
                                   .total = task->outputs > task->length,
                                   .count = task->count,
                                   .length = task->length,
+                                  .start = start,
                                   .in = &task->in,
                                   .out = &task->out,
                               });
 }
 
-lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task)
+lks_status lks_cpu_scan_axis(struct engine *engine, const struct axes_task *task)
+{
+    return scan_lines(engine, task, NULL);
+}
+
+lks_status lks_scan_from(struct engine *engine, const struct scan_task *task, const void *start)
 {
     const int64_t width = lks_width(task->out_type);
     if (task->n == 0 || task->n >= 2 * SCAN_CHUNK_BYTES / width) {
@@ -136,7 +155,7 @@ lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task)
             .in = lks_rows(task->in, task->in_type, 1, 0, task->n),
             .out = lks_rows(task->out, task->out_type, 1, 0, task->outputs),
         };
-        return lks_cpu_scan_axis(engine, &line);
+        return scan_lines(engine, &line, start);
     }
     const struct fold_tile tile = {
         .op = task->op,
@@ -146,6 +165,7 @@ lks_status lks_cpu_scan(struct engine *engine, const struct scan_task *task)
         .in = task->in,
         .out = task->out,
         .ahead = PREFETCH_BYTES,
+        .start = start,
         .results = task->outputs > task->n ? (char *)task->out + task->n * width : NULL,
     };
     lks_scan_kernels(lks_cpu_of(engine)->kernels, task->op, task->in_type, task->out_type)

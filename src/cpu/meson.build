@@ -2,6 +2,7 @@ library_sources += files(
   'binning.c',
   'buckets.c',
   'byte_counts.c',
+  'compare.c',
   'copy.c',
   'cuts.c',
   'digest.c',
@@ -23,6 +24,7 @@ library_sources += files(
   'lines.c',
   'matmul.c',
   'matmul_grid.c',
+  'nodes.c',
   'outlet.c',
   'pack.c',
   'pairs.c',
@@ -85,6 +87,7 @@ cpu_templates = {
   'top_k': unsigned_types + float_types,
   'matmul': float_types,
   'digest': unsigned_types + float_types,
+  'compare': cpu_types.keys(),
 }
 
 cpu_parts = []

@@ -1,6 +1,7 @@
 /* Each thread takes an even share of the bundles, laid end to end. Of a bundle that it has only in
  * part, it keeps subtotals: where order matters, one for each of the largest nodes of the tree that
  * make up that part. Merging them afterwards builds the top of the tree. */
+#include "core/nodes.h"
 #include "cpu/fold.h"
 
 enum {
@@ -22,7 +23,7 @@ struct reduce_job {
 
 static bool order_matters(const struct fold *fold)
 {
-    return lks_is_float(fold->in_type) && lks_is_arithmetic(fold->op);
+    return lks_order_matters(fold->op, fold->in_type);
 }
 
 static int64_t node_bytes(const struct fold *fold)
@@ -56,9 +57,7 @@ static struct node *reduce_part(const struct bundles *bundles, struct cut from, 
     const struct patch all = bundles->at(bundles, from.bundle);
     end = lks_min(end, all.n);
     for (int64_t offset = from.offset, n = 0; offset < end; offset += n) {
-        n = end - offset;
-        if (order_matters(fold))
-            n = (offset | lks_top_bit(n)) & -(offset | lks_top_bit(n));
+        n = order_matters(fold) ? lks_node_size(offset, end) : end - offset;
         *node = (struct node){from.bundle, offset, n};
         const struct stretch stretch = {.patch = {all.line, all.lines, all.first + offset, n}};
         lks_take_subtotals(fold, &stretch, workspace, node->subtotals);

@@ -63,15 +63,18 @@ static void publish_node(const struct scan_job *job, const struct shared *bundle
     atomic_store_explicit(&node->ready, true, memory_order_release);
 }
 
-/* The reduction of the first `chunks` chunks, in `values`; NULL if there are none. */
+/* The reduction of the first `chunks` chunks, in `values`, or the fold's start if there are none.
+ */
 static const void *prefix(const struct scan_job *job, const struct shared *bundle, int64_t chunks,
                           void *values)
 {
     const struct fold *fold = &job->bundles->fold;
     if (chunks == 0)
-        return NULL;
+        return fold->start;
     int64_t done = lks_top_bit(chunks);
     memcpy(values, node_totals(job, bundle, done), (size_t)fold->subtotal_bytes);
+    if (fold->start)
+        lks_merge_subtotals(fold, &bundle->patch, values, fold->start, 0);
     while (done < chunks) {
         done += lks_top_bit(chunks - done);
         lks_merge_subtotals(fold, &bundle->patch, values, node_totals(job, bundle, done), 0);

@@ -13,7 +13,7 @@ enum { HUGE_PAGE = 2 << 20 };
 struct scratch_block {
     struct scratch_block *next;
     size_t bytes;
-    bool taken;
+    uint64_t taken; /* the number of that taking, from 1; 0 if it is free */
     _Alignas(CACHE_LINE) char memory[];
 };
 
@@ -59,7 +59,7 @@ lks_status lks_scratch_take(struct scratch_pool *pool, size_t bytes, void **memo
         best->bytes = bytes;
         pool->blocks = best;
     }
-    best->taken = true;
+    best->taken = ++pool->takings;
     *memory = best->memory;
     return LKS_OK;
 }
@@ -67,7 +67,14 @@ lks_status lks_scratch_take(struct scratch_pool *pool, size_t bytes, void **memo
 void lks_scratch_release(struct scratch_pool *pool)
 {
     for (struct scratch_block *block = pool->blocks; block; block = block->next)
-        block->taken = false;
+        block->taken = 0;
+}
+
+void lks_scratch_release_since(struct scratch_pool *pool, uint64_t mark)
+{
+    for (struct scratch_block *block = pool->blocks; block; block = block->next)
+        if (block->taken > mark)
+            block->taken = 0;
 }
 
 void lks_scratch_destroy(struct scratch_pool *pool)

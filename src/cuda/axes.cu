@@ -54,20 +54,6 @@ Layout rows_in_order(const lines &lines)
     return layout;
 }
 
-SegmentJob rows_of(const axes_task &task, int64_t length)
-{
-    SegmentJob job = {};
-    job.plan = plan_of(task, task.count * length);
-    job.exclusive = task.exclusive;
-    job.size = task.count * task.length;
-    job.cuts = Cuts::of_rows(task.count, length);
-    job.in = Source::of(task.in.along, task.op, job.plan);
-    job.in.layout = rows_in_order(task.in);
-    job.out = Target::of(task.out.along);
-    job.out.layout = rows_in_order(task.out);
-    return job;
-}
-
 // Parts the axes of some lines into those of a sweep and those of the sweeps' starts.
 void lay_out(const lines &lines, Order order, Layout *sweep, Layout *starts)
 {
@@ -107,6 +93,20 @@ lks_status sum_lines_exactly(const Queue &queue, const axes_task &task)
 }
 
 } // namespace
+
+SegmentJob lks::rows_of(const axes_task &task, int64_t length)
+{
+    SegmentJob job = {};
+    job.plan = plan_of(task, task.count * length);
+    job.exclusive = task.exclusive;
+    job.size = task.count * task.length;
+    job.cuts = Cuts::of_rows(task.count, length);
+    job.in = Source::of(task.in.along, task.op, job.plan);
+    job.in.layout = rows_in_order(task.in);
+    job.out = Target::of(task.out.along);
+    job.out.layout = rows_in_order(task.out);
+    return job;
+}
 
 lks_status lks_cuda_reduce_axes(engine *engine, const axes_task *task)
 {

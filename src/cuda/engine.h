@@ -72,6 +72,7 @@ lks_status lks_cuda_copy(struct engine *, const lks_array *in, const lks_array *
 lks_status lks_cuda_reduce(struct engine *, const struct reduce_task *);
 lks_status lks_cuda_reduce_axes(struct engine *, const struct axes_task *);
 lks_status lks_cuda_reduce_segments(struct engine *, const struct segments_task *);
+lks_status lks_cuda_reduce_nodes(struct engine *, const struct nodes_task *);
 lks_status lks_cuda_dot(struct engine *, const struct dot_task *);
 lks_status lks_cuda_round_partial(struct engine *, const struct round_task *);
 lks_status lks_cuda_scan(struct engine *, const struct scan_task *);
@@ -86,6 +87,7 @@ lks_status lks_cuda_top_k(struct engine *, const struct top_k_task *);
 lks_status lks_cuda_matmul(struct engine *, const struct matmul_task *);
 lks_status lks_cuda_kernel(struct engine *, struct kernel_task *);
 lks_status lks_cuda_digest(struct engine *, const struct digest_task *);
+lks_status lks_cuda_compare(struct engine *, const struct compare_task *);
 
 LKS_END_C
 

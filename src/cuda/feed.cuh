@@ -29,6 +29,13 @@ struct Feed {
                         : T(__ldg(arrays[0] + i));
     }
 
+    __device__ Feed from(int64_t i) const
+    {
+        Feed rest;
+        unrolled<kArrays>([&](int k) { rest.arrays[k] = arrays[k] + i; });
+        return rest;
+    }
+
     __device__ bool is_aligned() const
     {
         return is_vector_aligned(arrays[0]) && is_vector_aligned(arrays[kArrays - 1]);

@@ -9,6 +9,7 @@ namespace lks
 // Of floats. The dots take two contiguous factors of one type.
 lks_status reduce_by_tree(const Queue &queue, const reduce_task &task);
 lks_status dot_by_tree(const Queue &queue, const dot_task &task);
+lks_status nodes_by_tree(const Queue &queue, const nodes_task &task);
 lks_status sum_exactly(const Queue &queue, const reduce_task &task);
 lks_status dot_exactly(const Queue &queue, const dot_task &task);
 

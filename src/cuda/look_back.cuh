@@ -117,8 +117,10 @@ public:
     }
 
     // Run by one warp: publishes a tile's node, and finds the prefixes at the tile's two ends.
+    // They continue `start`.
     template <class Op, bool MAY_BE_ABANDONED = false>
-    __device__ void exchange(TilePlace place, T node, T *before, T *after) const
+    __device__ void exchange(TilePlace place, T node, T *before, T *after,
+                             T start = Op::identity()) const
     {
         const int lane = lane_id();
         const unsigned tile = place.index, tag = scratch.tag;
@@ -157,7 +159,7 @@ public:
                 node = LaneTree<Op>(seen[level]).total;
         }
 
-        *before = *after = Op::identity();
+        *before = *after = start;
 #pragma unroll
         for (int level = kLevels - 1; level >= 0; level--) {
             if ((tile + 1) >> kLaneBits * level == 0)

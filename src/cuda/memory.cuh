@@ -62,10 +62,14 @@ __device__ Vector<T> load_vector(const T *aligned)
 template <class T>
 __device__ T load_shared_by_blocks(const T *data)
 {
-    if constexpr (sizeof(T) == 16)
-        return same_bits<T>(__ldcg(reinterpret_cast<const uint4 *>(data)));
-    else
+    if constexpr (sizeof(T) % 16 == 0) {
+        uint4 vectors[sizeof(T) / 16];
+        unrolled<sizeof(T) / 16>(
+            [&](int i) { vectors[i] = __ldcg(reinterpret_cast<const uint4 *>(data) + i); });
+        return same_bits<T>(vectors);
+    } else {
         return __ldcg(data);
+    }
 }
 
 // For data that is not needed again soon: the cache evicts it first.

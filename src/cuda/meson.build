@@ -85,12 +85,13 @@ endif
 host_flags = '-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra'
 library_sources += files('engine.c', 'kernel.c', 'resident.c')
 cuda_units = [
-  'axes', 'columns', 'copy', 'digest', 'edges', 'exact', 'exact_segments', 'exact_short_lines',
-  'exact_strands', 'gather', 'histogram', 'histogram_floats', 'matmul', 'matmul_direct',
-  'matmul_fma', 'matmul_panels', 'matmul_tensor', 'matmul_vectors', 'partition', 'probe', 'radix',
-  'reduce', 'reduce_any_order', 'reduce_segments', 'reduce_strands', 'reduce_tree', 'scan',
-  'scan_segments', 'segments', 'select', 'short_lines', 'sort', 'sort_in_pieces',
-  'sort_short_rows', 'split', 'strands', 'tensor_trial', 'top_k', 'top_k_short_rows',
+  'axes', 'columns', 'compare', 'copy', 'digest', 'edges', 'exact', 'exact_segments',
+  'exact_short_lines', 'exact_strands', 'gather', 'histogram', 'histogram_floats', 'matmul',
+  'matmul_direct', 'matmul_fma', 'matmul_panels', 'matmul_tensor', 'matmul_vectors', 'partition',
+  'probe', 'radix', 'reduce', 'reduce_any_order', 'reduce_nodes', 'reduce_segments',
+  'reduce_strands', 'reduce_tree', 'scan', 'scan_segments', 'segments', 'select', 'short_lines',
+  'sort', 'sort_in_pieces', 'sort_short_rows', 'split', 'strands', 'tensor_trial', 'top_k',
+  'top_k_short_rows',
 ]
 foreach name : cuda_units
   library_sources += custom_target(name + '.cu.o',

@@ -10,7 +10,7 @@ lks_status lks_cuda_reduce(engine *engine, const reduce_task *task)
     const Queue queue(engine);
     if (lks_is_exact(task->op))
         return sum_exactly(queue, *task);
-    if (lks_is_arithmetic(task->op) && lks_is_float(task->in_type))
+    if (lks_order_matters(task->op, task->in_type))
         return reduce_by_tree(queue, *task);
     return reduce_in_any_order(queue, *task);
 }

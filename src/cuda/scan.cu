@@ -70,18 +70,52 @@ struct Strip {
     }
 };
 
-template <class Op, class T = typename Op::Value>
-__global__ __launch_bounds__(kThreads) void scan_tiles(scan_task task, LookBack<T> look_back)
+// The scan_pieces of a task, N at most, and their tiles. A scan that continues none is one piece.
+template <class T, int N>
+struct Pieces {
+    static constexpr int kTile = kWarps * Strip<T>::kSize;
+    int count;
+    int64_t begin[N + 1], first_tile[N + 1]; // both count outputs
+    T start[N];
+
+    Pieces(const scan_task &task, T identity)
+        : count(task.pieces ? task.pieces->count : 1), begin(), first_tile(), start{identity}
+    {
+        for (int i = 0; i < count; i++) {
+            begin[i + 1] = i + 1 < count ? task.pieces->begin[i + 1] : task.outputs;
+            first_tile[i + 1] = first_tile[i] + lks_divide_up(begin[i + 1] - begin[i], kTile);
+            if (task.pieces)
+                memcpy(&start[i], &task.pieces->start[i], sizeof(T));
+        }
+    }
+
+    // Most tiles lie in the last few.
+    __device__ int holding(unsigned tile) const
+    {
+        int i = N == 1 ? 0 : count - 1;
+        while (N > 1 && tile < first_tile[i])
+            i--;
+        return i;
+    }
+};
+
+template <class Op, int N, class T = typename Op::Value>
+__global__ __launch_bounds__(kThreads) void scan_tiles(scan_task task, LookBack<T> look_back,
+                                                       const __grid_constant__ Pieces<T, N> pieces)
 {
     constexpr int V = Strip<T>::V, kRun = Strip<T>::kRun;
     __shared__ T warp_values[kWarps + 1]; // the warps' nodes, and later their prefixes
     const int lane = lane_id(), warp = warp_id();
     Strip<T> &strip = dynamic_shared<Strip<T>>()[warp];
 
-    const unsigned tile = look_back.take_ticket();
-    const int64_t first = (int64_t(tile) * kWarps + warp) * Strip<T>::kSize;
+    const unsigned ticket = look_back.take_ticket();
+    const int piece = pieces.holding(ticket);
+    const unsigned origin = N == 1 ? 0 : pieces.first_tile[piece], tile = ticket - origin;
+    const int64_t first =
+        (N == 1 ? 0 : pieces.begin[piece]) + (int64_t(tile) * kWarps + warp) * Strip<T>::kSize;
+    const int64_t end = pieces.begin[piece + 1], unread = lks_min(end, task.n) - first;
     with_input<Op>(task.in_type, [&](auto in) {
-        strip.load(static_cast<const decltype(in) *>(task.in) + first, task.n - first);
+        strip.load(static_cast<const decltype(in) *>(task.in) + first, unread);
     });
 
     T run[kRun + 1]; // the vectors' nodes, and later their prefixes
@@ -96,8 +130,8 @@ __global__ __launch_bounds__(kThreads) void scan_tiles(scan_task task, LookBack<
     if (warp == 0) {
         const LaneTree<Op, kWarps> warps(warp_values[lane % kWarps]);
         T before, after;
-        look_back.template exchange<Op>({tile, 0, tile == gridDim.x - 1}, warps.total, &before,
-                                        &after);
+        const TilePlace place = {tile, origin, ticket + 1 == pieces.first_tile[piece + 1]};
+        look_back.template exchange<Op>(place, warps.total, &before, &after, pieces.start[piece]);
         __syncwarp();
         if (lane <= kWarps)
             warp_values[lane] = lane < kWarps ? warps.prefix(before) : after;
@@ -121,9 +155,26 @@ __global__ __launch_bounds__(kThreads) void scan_tiles(scan_task task, LookBack<
         }
         strip.own(r) = vector;
     }
-    if (task.exclusive && first + lane == 0)
+    if (task.exclusive && !task.pieces && first + lane == 0)
         strip.element(0) = Op::empty();
-    strip.store(static_cast<T *>(task.out) + first, task.outputs - first);
+    if (N > 1 && !task.exclusive && piece + 1 < pieces.count) {
+        __syncwarp();
+        if (lane == 0 && unread > 0 && unread <= Strip<T>::kSize)
+            strip.element(unread - 1) = pieces.start[piece + 1];
+    }
+    strip.store(static_cast<T *>(task.out) + first, end - first);
+}
+
+template <class Op, int N, class T = typename Op::Value>
+lks_status scan(const Queue &queue, const scan_task &task)
+{
+    const Pieces<T, N> pieces(task, Op::identity());
+    const int64_t tiles = pieces.first_tile[pieces.count];
+    LookBack<T> look_back;
+    if (tiles > 1)
+        LKS_TRY(look_back.prepare(queue, tiles));
+    return queue.launch(scan_tiles<Op, N>, {tiles, kThreads, kWarps * sizeof(Strip<T>)}, task,
+                        look_back, pieces);
 }
 
 } // namespace
@@ -132,13 +183,9 @@ lks_status lks_cuda_scan(engine *engine, const scan_task *task)
 {
     return with_operator(task->op, task->out_type, [&](auto op) {
         using Op = decltype(op);
-        using T = typename Op::Value;
-        const Queue queue(engine);
-        const int64_t tiles = lks_divide_up(task->outputs, kWarps * Strip<T>::kSize);
-        LookBack<T> look_back;
-        if (tiles > 1)
-            LKS_TRY(look_back.prepare(queue, tiles));
-        return queue.launch(scan_tiles<Op>, {tiles, kThreads, kWarps * sizeof(Strip<T>)}, *task,
-                            look_back);
+        if constexpr (Op::kOrderMatters)
+            if (task->pieces && task->pieces->count > 1)
+                return scan<Op, LKS_MOST_PIECES>(Queue(engine), *task);
+        return scan<Op, 1>(Queue(engine), *task);
     });
 }

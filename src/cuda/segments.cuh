@@ -121,6 +121,9 @@ struct SegmentJob {
     }
 };
 
+// Lines as segments of one length: their own, or that of a scan's outputs.
+SegmentJob rows_of(const axes_task &task, int64_t length);
+
 lks_status reduce_segments(const Queue &queue, SegmentJob job);
 lks_status sum_segments_exactly(const Queue &queue, SegmentJob job);
 lks_status scan_segments(const Queue &queue, SegmentJob job);

@@ -30,7 +30,8 @@ lks_status find_starts(const Queue &queue, const split_task &task, const uint64_
                      Digit::of(task.first_bit, task.bits), buckets, counts);
     }));
     *starts = reinterpret_cast<const uint64_t *>(counts);
-    const scan_task scan = {LKS_SUM, LKS_U64, LKS_U64, true, buckets, buckets, counts, counts};
+    const scan_task scan = {LKS_SUM, LKS_U64, LKS_U64, true,   buckets,
+                            buckets, counts,  counts,  nullptr};
     return lks_cuda_scan(queue.engine(), &scan);
 }
 

@@ -26,7 +26,9 @@ struct Element {
 template <class T, lks_op OP>
 struct Operator {
     using Value = T;
-    static constexpr bool kWidened = (OP == LKS_SUM || OP == LKS_PROD) && sizeof(T) == 8;
+    static constexpr bool kArithmetic = OP == LKS_SUM || OP == LKS_PROD;
+    static constexpr bool kWidened = kArithmetic && sizeof(T) == 8;
+    static constexpr bool kOrderMatters = kArithmetic && std::is_floating_point_v<T>;
     LKS_INLINE T combine(T a, T b) { return Element<T>::combine(OP, a, b); }
     LKS_INLINE T identity() { return Element<T>::identity(OP); }
     LKS_INLINE T empty() { return Element<T>::empty_value(OP); }

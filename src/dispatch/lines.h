@@ -18,11 +18,4 @@ void lks_cut_lines(const lks_array *in, uint32_t axes, const lks_array *out_acro
 /* Puts the elements of a line in the order of memory, for an operator to which order is nothing. */
 void lks_order_by_address(struct lines *lines);
 
-/* Whether there is just one line, and it is contiguous. */
-LKS_INLINE bool lks_is_flat(const struct lines *lines)
-{
-    return lines->across.rank == 1 && lines->across.shape[0] == 1 && lines->along.rank == 1 &&
-           lines->along.stride[0] == 1;
-}
-
 #endif

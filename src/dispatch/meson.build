@@ -4,7 +4,7 @@ library_sources += files(
   # Contexts, memory and views
   'context.c', 'describe.c', 'memory.c', 'stream.c', 'view.c',
   # The primitives, and what some of them share
-  'copy.c', 'digest.c', 'dot.c', 'gather.c', 'histogram.c', 'kernel.c', 'matmul.c',
+  'compare.c', 'copy.c', 'digest.c', 'dot.c', 'gather.c', 'histogram.c', 'kernel.c', 'matmul.c',
   'reduce.c', 'round_partial.c', 'scan.c', 'segments.c', 'select.c', 'sort.c', 'split.c', 'top_k.c',
   'kernel_axes.c', 'lines.c', 'operators.c', 'ordering.c',
 )

@@ -24,7 +24,7 @@ struct field {
 /* Or a product. */
 LKS_INLINE bool lks_is_float_sum(const struct field *field)
 {
-    return lks_is_arithmetic(field->op) && lks_is_float(field->type);
+    return lks_order_matters(field->op, field->type);
 }
 
 enum {
