@@ -157,13 +157,16 @@ bool pair_threads(struct trace_file *a, struct trace_file *b)
         return false;
     const int count = a->thread_count;
     for (enum likeness likeness = ALL_RECORDS; likeness <= NOTHING; likeness++)
-        for (int i = 0; i < count; i++)
-            for (int j = 0; j < count && a->threads[i].partner < 0; j++)
+        for (int i = 0, unpaired = 0; i < count; i++) {
+            while (unpaired < count && b->threads[unpaired].partner >= 0)
+                unpaired++;
+            for (int j = unpaired; j < count && a->threads[i].partner < 0; j++)
                 if (b->threads[j].partner < 0 &&
                     are_alike(&a->threads[i], &b->threads[j], likeness)) {
                     a->threads[i].partner = j;
                     b->threads[j].partner = i;
                 }
+        }
     return true;
 }
 

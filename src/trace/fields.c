@@ -70,7 +70,7 @@ void lks_note_source(struct text *line, const char *name, char *const *texts, in
     for (int i = 0; i < count; i++) {
         const char *byte = texts[i] ? texts[i] : "";
         do
-            digest += lks_digest_term(id++, (unsigned char)*byte);
+            digest += lks_digest_term(lks_hash_id(id++), (unsigned char)*byte);
         while (*byte++);
     }
     lks_put(line, " %c%s=%016" PRIx64, ARGUMENT_MARK, name, digest);

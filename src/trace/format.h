@@ -18,7 +18,6 @@ enum { ARGUMENT_MARK = '.', ARRAY_MARK = '@' };
 #define TRACE_CAPTURED "captured"
 #define TRACE_FAILED "failed"
 #define TRACE_SPARSE "sparse"
-#define TRACE_UNREAD "unread"
 
 /* What is cut off here would be too long for the system too. */
 struct path {

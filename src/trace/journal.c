@@ -84,6 +84,17 @@ static lks_status write_header(struct journal *journal)
     return status;
 }
 
+static bool is_trace(const char *path)
+{
+    char start[sizeof TRACE_MAGIC - 1];
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const ssize_t length = read(file, start, sizeof start);
+    close(file);
+    return length >= 0 && memcmp(start, TRACE_MAGIC, (size_t)length) == 0;
+}
+
 /* Empties an earlier trace, but nothing else that a slip of the user's may have named. Terminals
  * and pipes are left as they are. Where a file system has no locks, nobody counts as holding one.
  */
@@ -98,11 +109,9 @@ static lks_status claim(int file, const char *path, bool *busy)
     if (*busy)
         return cannot("lock", path, errno);
 
-    char start[sizeof TRACE_MAGIC - 1];
-    const ssize_t length = pread(file, start, sizeof start, 0);
-    if (length > 0 && memcmp(start, TRACE_MAGIC, (size_t)length) != 0)
+    if (status.st_size > 0 && !is_trace(path))
         return LKS_REFUSE("LOCKSTEP_TRACE would overwrite %.400s, which is not a trace", path);
-    return length < 0 || ftruncate(file, 0) != 0 ? cannot("open", path, errno) : LKS_OK;
+    return ftruncate(file, 0) != 0 ? cannot("open", path, errno) : LKS_OK;
 }
 
 /* The program may change its directory before a dump or a fork. */
@@ -116,7 +125,7 @@ static struct path absolute(const char *given)
 
 static lks_status start_file(struct journal *journal, const char *path, bool *busy)
 {
-    const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (file < 0)
         return cannot("open", path, errno);
     lks_status status = claim(file, path, busy);

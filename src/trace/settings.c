@@ -25,15 +25,19 @@ static int number_in(const char *variable)
     return number < 0 || *text ? -1 : (int)number;
 }
 
-static uint64_t identify_job(void)
+/* The names of the variables that a launcher sets. */
+struct launcher {
+    const char *rank, *ranks;
+    const char *job[2];
+};
+
+static uint64_t mark_of_job(const struct launcher *launcher)
 {
-    static const char *const variables[] = {"PMIX_NAMESPACE", "PMI_KVSNAME", "SLURM_JOB_ID",
-                                            "SLURM_STEP_ID"};
-    uint64_t job = 0;
-    for (size_t i = 0; i < LKS_COUNT_OF(variables); i++)
-        for (const char *byte = lks_setting(variables[i]); byte && *byte; byte++)
-            job = lks_digest_term(job + i, (unsigned char)*byte);
-    return job;
+    uint64_t mark = 0;
+    for (size_t i = 0; i < LKS_COUNT_OF(launcher->job) && launcher->job[i]; i++)
+        for (const char *byte = lks_setting(launcher->job[i]); byte && *byte; byte++)
+            mark = lks_mix(mark + i) + (unsigned char)*byte;
+    return mark;
 }
 
 static lks_status parse_override(const char *setting, struct place *place)
@@ -52,26 +56,26 @@ lks_status lks_find_place(struct place *place)
 {
     /* MPI's own come first, since Slurm's may be those of the daemons that mpirun started. A batch
      * script has a SLURM_PROCID too, but no step. */
-    static const struct {
-        const char *rank, *ranks;
-    } launchers[] = {
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_SIZE"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    static const struct launcher launchers[] = {
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", {"PMIX_NAMESPACE"}},
+        {"PMI_RANK", "PMI_SIZE", {"PMI_JOBID"}},
+        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", {"SLURM_JOB_ID", "SLURM_STEP_ID"}},
+        {"PMIX_RANK", NULL, {"PMIX_NAMESPACE"}},
     };
-    *place = (struct place){0};
+    *place = (struct place){.ranks = 1};
     const char *setting = lks_setting("LOCKSTEP_RANK");
     if (setting)
         return parse_override(setting, place);
 
     for (size_t i = 0; i < LKS_COUNT_OF(launchers); i++) {
-        *place = (struct place){number_in(launchers[i].rank), number_in(launchers[i].ranks),
-                                identify_job()};
-        if (place->rank >= 0 && place->rank < place->ranks)
-            return LKS_OK;
+        const struct launcher *launcher = &launchers[i];
+        const int rank = number_in(launcher->rank);
+        const int ranks = launcher->ranks ? number_in(launcher->ranks) : 0;
+        if (rank >= 0 && (rank < ranks || !launcher->ranks)) {
+            *place = (struct place){rank, ranks, mark_of_job(launcher)};
+            break;
+        }
     }
-    const int rank = number_in("PMIX_RANK");
-    *place = rank >= 0 ? (struct place){rank, 0, place->job} : (struct place){.ranks = 1};
     return LKS_OK;
 }
 

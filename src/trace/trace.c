@@ -42,14 +42,13 @@ static lks_status walk_route(lks_context *context, struct call *call, bool *queu
  * Returns why the operands cannot be looked at, or NULL. */
 static const char *catch_up(lks_context *context, struct call *call, bool *queued)
 {
-    if (walk_route(context, call, queued) != LKS_OK)
-        return TRACE_FAILED;
-    if (!*queued)
-        return NULL;
-    lks_context waiting = *context;
-    waiting.wait = true;
-    const lks_status status = walk_route(&waiting, call, queued);
-    /* A route that may be queued is refused the wait only by a graph capture. */
+    lks_status status = walk_route(context, call, queued);
+    if (status == LKS_OK && *queued) {
+        lks_context waiting = *context;
+        waiting.wait = true;
+        status = walk_route(&waiting, call, queued);
+    }
+    /* A graph capture refuses whatever would wait. */
     return status == LKS_OK ? NULL : status == LKS_ERROR_ARGUMENT ? TRACE_CAPTURED : TRACE_FAILED;
 }
 
@@ -57,7 +56,9 @@ static void survey(lks_context *context, struct call *call, struct trace_record 
 {
     for (int i = 0; i < call->count; i++)
         record->spans[i] = (struct span){0, call->operands[i].size};
-    record->blind = lks_has_work(call) ? catch_up(context, call, &record->queued) : TRACE_UNREAD;
+    if (!lks_has_work(call))
+        return;
+    record->blind = catch_up(context, call, &record->queued);
     lks_context quiet = quiet_twin(context);
     if (!record->blind && call->primitive->confine &&
         call->primitive->confine(&quiet, call, record->spans) != LKS_OK)
@@ -86,7 +87,7 @@ static lks_status put_operands(struct entry *entry, enum use side)
     const struct trace_record *record = entry->record;
     for (int i = 0; i < entry->call->count; i++) {
         const struct operand *operand = &entry->call->operands[i];
-        const bool used = operand->use & side;
+        const bool used = operand->use & side && lks_has_work(entry->call);
         if (!lks_is_given(operand) || (side == WRITE && !used))
             continue;
         const lks_array part = used ? lks_shape_of_span(operand, record->spans[i]) : *operand->view;

@@ -56,9 +56,9 @@ Test(trace_files, the_launcher_tells_the_rank)
 Test(trace_files, files_of_other_runs_are_told_apart)
 {
     SAVE("x.npy", "i4", "()", int32_t, 3);
-    save_text("run", "for rank in $4; do LOCKSTEP_TRACE=$1 PMIX_NAMESPACE=$2 PMI_SIZE=$3 "
-                     "PMI_RANK=$rank PMIX_RANK=$rank \"$LOCKSTEP_TEST_COMMAND\" reduce x.npy; "
-                     "done >/dev/null");
+    save_text("run", "for rank in $4; do LOCKSTEP_TRACE=$1 PMIX_NAMESPACE=$2 PMIX_RANK=$rank "
+                     "OMPI_COMM_WORLD_SIZE=$3 OMPI_COMM_WORLD_RANK=$rank "
+                     "\"$LOCKSTEP_TEST_COMMAND\" reduce x.npy; done >/dev/null");
     expect_report("sh run a one 3 '0 1 2'; sh run a two 2 '0 1'; sh run b three 2 '0 1';"
                   "lockstep diff a b",
                   0, "2 records of 2 ranks");

@@ -6,7 +6,7 @@ static void leave_launcher(void)
 {
     static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK",     "PMIX_RANK",
                                             "SLURM_PROCID",         "SLURM_JOB_ID", "SLURM_STEP_ID",
-                                            "PMIX_NAMESPACE",       "PMI_KVSNAME"};
+                                            "PMIX_NAMESPACE",       "PMI_JOBID"};
     FOR_EACH(variable, variables)
         unsetenv(*variable);
 }

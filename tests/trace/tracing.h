@@ -12,7 +12,8 @@
 void enter_unlaunched(void);
 void enter_unlaunched_on_cpu(void);
 
-/* A context that logs to `trace`; no other does. A NULL `backend` is the configuration's. The
+/* A context that logs to `trace`. It uses up LOCKSTEP_DUMP and LOCKSTEP_RANK, and leaves later
+ * contexts untraced. A NULL `backend` is the configuration's. The
  * process starts each trace only once, so a second context adds to it. */
 lks_context *traced_context(const char *trace, const char *backend);
 
