@@ -38,7 +38,7 @@ struct command {
 
 extern const struct command info_command, check_command, reduce_command, scan_command,
     nonzero_command, histogram_command, split_command, sort_command, top_k_command, matmul_command,
-    diff_command, join_command;
+    compare_command, diff_command, join_command;
 
 extern struct option backend_option, threads_option, output_option;
 

@@ -11,19 +11,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &info_command,
-    &check_command,
-    &reduce_command,
-    &scan_command,
-    &nonzero_command,
-    &histogram_command,
-    &split_command,
-    &sort_command,
-    &top_k_command,
-    &matmul_command,
-    &diff_command,
-    &join_command,
-    NULL,
+    &info_command,      &check_command, &reduce_command, &scan_command,  &nonzero_command,
+    &histogram_command, &split_command, &sort_command,   &top_k_command, &matmul_command,
+    &compare_command,   &diff_command,  &join_command,   NULL,
 };
 
 struct option backend_option = {

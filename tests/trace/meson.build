@@ -1,1 +1,7 @@
-test_sources += files('tracing.c', 'diff.c', 'dumps.c', 'files.c', 'records.c')
+test_sources += files(
+  'heat.c', 'tracing.c',
+  'compare.c', 'diff.c', 'dumps.c', 'files.c', 'planted_bug.c', 'records.c',
+)
+if have_cuda
+  test_sources += files('cuda.c')
+endif
