@@ -27,5 +27,5 @@ if get_option('bench')
   subdir('bench')
 endif
 
-summary({'CUDA': have_cuda ? get_option('cuda-archs') : false, 'OpenMP': openmp_dep.found()},
-  bool_yn: true, list_sep: ', ')
+summary({'CUDA': have_cuda ? get_option('cuda-archs') : false, 'OpenMP': openmp_dep.found(),
+  'MPI': have_mpi}, bool_yn: true, list_sep: ', ')

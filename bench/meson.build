@@ -115,4 +115,10 @@ executable('lockstep-bench', bench_sources,
   dependencies: bench_deps,
 )
 executable('lockstep-tiny-call', 'tiny_call.c', dependencies: lockstep_dep)
+if have_mpi
+  executable('lockstep-bench-mpi', 'mpi.c',
+    c_args: ['-O3', '-march=native'] + pragma_args,
+    dependencies: [lockstep_mpi_dep, openmp_dep],
+  )
+endif
 summary({'Benchmark peers': peers}, list_sep: ', ')

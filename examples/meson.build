@@ -14,4 +14,7 @@ foreach name, readers : {
 }
   examples += executable(name, name + '.c', readers, dependencies: [lockstep_dep, math_dep])
 endforeach
+if have_mpi
+  poisson = executable('poisson', 'poisson.c', dependencies: [lockstep_mpi_dep, math_dep])
+endif
 examples_folder = meson.current_build_dir()

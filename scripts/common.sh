@@ -34,6 +34,8 @@ have() {
     llvm) command -v llvm-symbolizer ;;
     qemu-user) command -v qemu-aarch64 && command -v qemu-x86_64 ;;
     gcc-aarch64-linux-gnu) command -v aarch64-linux-gnu-gcc ;;
+    libopenmpi-dev) command -v mpicc ;;
+    openmpi-bin) command -v mpirun ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     libomp-dev) links clang -fopenmp -include omp.h ;;

@@ -7,6 +7,7 @@ subdir('cuda')
 subdir('jit')
 subdir('dispatch')
 subdir('trace')
+subdir('ranks')
 
 exports = meson.current_source_dir() / 'exports.map'
 liblockstep = both_libraries('lockstep', library_sources,
@@ -20,7 +21,7 @@ liblockstep = both_libraries('lockstep', library_sources,
   version: meson.project_version(),
   install: true,
 )
-install_subdir('../include/lockstep', install_dir: get_option('includedir'))
+install_subdir('../include/lockstep', install_dir: get_option('includedir'), exclude_files: 'mpi.h')
 
 lockstep_dep = declare_dependency(
   link_with: liblockstep.get_shared_lib(),
@@ -31,3 +32,5 @@ lockstep_static_dep = declare_dependency(
   include_directories: public_include,
   dependencies: library_deps,
 )
+
+subdir('mpi')

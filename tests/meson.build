@@ -12,20 +12,16 @@ if not criterion_dep.found()
   subdir_done()
 endif
 
-test_sources = files(
+# What it takes to make and check trials, here and across ranks.
+trial_sources = files(
   'support/arena.c',
   'support/describe.c',
   'support/elements.c',
-  'support/faults.c',
   'support/fills.c',
   'support/harness.c',
   'support/histograms.c',
   'support/inputs.c',
-  'support/kernels.c',
-  'support/main.c',
-  'support/oracle.c',
   'support/orderings.c',
-  'support/products.c',
   'support/random_trials.c',
   'support/reference.c',
   'support/reference_exact.c',
@@ -33,8 +29,15 @@ test_sources = files(
   'support/reference_sort.c',
   'support/sanitizers.c',
   'support/signatures.c',
-  'support/spy.c',
   'support/trial.c',
+)
+test_sources = trial_sources + files(
+  'support/faults.c',
+  'support/kernels.c',
+  'support/main.c',
+  'support/oracle.c',
+  'support/products.c',
+  'support/spy.c',
   'axes.c',
   'bad_data.c',
   'bad_edges.c',
@@ -155,4 +158,10 @@ if openmp_dep.found()
       timeout: 300,
     )
   endforeach
+endif
+
+if have_mpi
+  subdir('mpi')
+else
+  test('mpi', find_program('sh'), args: ['-c', 'echo "This build has no MPI"; exit 77'])
 endif

@@ -21,6 +21,7 @@ typedef enum {
     LKS_ERROR_DEVICE = 5,      /* CUDA reported a fault; the outputs are undefined */
     LKS_ERROR_COMPILE = 6,     /* a fault in the source of a kernel; nothing was written */
     LKS_ERROR_MISMATCH = 7,    /* "verify": the backends disagreed; nothing was written */
+    LKS_ERROR_MPI = 8,         /* an MPI call returned an error; nothing was written */
 } lks_status;
 
 /* This thread's latest failure, naming the argument and its value; "" if it has had none.

@@ -5,6 +5,7 @@
 
 for header in "$source_dir"/include/lockstep/*.h; do
     name=lockstep/$(basename "$header")
+    [ "$name" != lockstep/mpi.h ] || [ -n "${MPI_LIBRARY:-}" ] || continue
     printf '#include <%s>\n' "$name" "$name" >"$work/alone.c"
     compile "$@" -fsyntax-only "$work/alone.c"
 done

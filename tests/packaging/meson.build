@@ -22,3 +22,21 @@ if run_command(cc.cmd_array(), as_cpp, '-fsyntax-only', '/dev/null', check: fals
     env: on_cpu,
   )
 endif
+
+if not have_mpi
+  subdir_done()
+endif
+mpi_library = liblockstep_mpi.get_shared_lib()
+test('exports-mpi', find_program('exports.sh'), args: [meson.project_source_root(), mpi_library],
+  depends: liblockstep_mpi.get_static_lib())
+mpicc = find_program('mpicc', required: false)
+if mpicc.found()
+  compiler = ' '.join(cc.cmd_array())
+  wrapped = on_cpu + {'MPI_LIBRARY': mpi_library.full_path(), 'OMPI_CC': compiler,
+    'MPICH_CC': compiler}
+  by_wrapper = inputs + [mpicc.full_path()] + user_flags + ['-std=c11']
+  test('headers-mpi', find_program('headers.sh'), args: by_wrapper, env: wrapped,
+    depends: mpi_library)
+  test('docs/mpi.md', find_program('snippet.sh'), args: by_wrapper,
+    env: wrapped + {'PAGE': 'docs/mpi.md', 'RANKS': '3'}, depends: mpi_library)
+endif
