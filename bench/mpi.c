@@ -1,6 +1,9 @@
 /* Calls across ranks, against a plain local sum and an MPI_Allreduce of one number.
  *
- *     mpirun -n RANKS lockstep-bench-mpi [cpu | cuda]
+ *     mpirun -n RANKS lockstep-bench-mpi [cpu | cuda | one-gpu]
+ *
+ * With one-gpu, only the last rank has a long part, and only it uses a GPU. That times a part that
+ * starts anywhere, without ranks taking turns on the GPU.
  *
  * The local sum is lockstep's own, or on the CPU an OpenMP loop if that is faster. A sample is the
  * time of the slowest rank, from a barrier on. Rank 0 checks each rank's result against that of
@@ -13,19 +16,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SAMPLES = 101, UNEVENNESS = 4321 };
+enum { SAMPLES = 41, UNEVENNESS = 4321 };
 enum contender { ACROSS_RANKS, OWN_SUM, LOOP, CONTENDERS };
 
 struct race {
     enum kind kind;
     lks_type type;
-    int64_t n;   /* for each rank, on average */
-    bool uneven; /* whether the cuts lie off the powers of two */
+    int64_t n; /* of a long part */
+    bool
+        uneven; /* whether each part has UNEVENNESS more, so that it starts off the powers of two */
     lks_context *context;
     lks_array x, y, out;
 };
 
 static int rank, ranks;
+static bool one_gpu;
 
 static void require(bool condition, const char *cause)
 {
@@ -42,7 +47,8 @@ static void must(lks_status status)
 
 static int64_t start_of(const struct race *race, int of_rank)
 {
-    return of_rank * (race->n + (race->uneven ? UNEVENNESS : 0));
+    const int long_parts = one_gpu ? of_rank == ranks : of_rank;
+    return long_parts * race->n + (race->uneven ? of_rank * UNEVENNESS : 0);
 }
 
 static lks_array new_vector(lks_context *context, lks_type type, int64_t n)
@@ -200,14 +206,15 @@ static void report(struct race race, const char *backend)
 {
     static const char *const names[] = {
         [SUM] = "sum", [EXACT] = "exact", [DOT] = "dot", [SCAN] = "scan"};
-    const bool has_loop = strcmp(backend, "cpu") == 0 && (race.kind == SUM || race.kind == EXACT);
+    const bool has_loop =
+        !one_gpu && strcmp(backend, "cpu") == 0 && (race.kind == SUM || race.kind == EXACT);
     double medians[CONTENDERS];
     set_up(&race, backend, rank, rank + 1, &(double){0});
     time_contenders(&race, has_loop ? CONTENDERS : LOOP, medians);
     check(&race);
     tear_down(&race);
     const enum contender plain = has_loop && medians[LOOP] < medians[OWN_SUM] ? LOOP : OWN_SUM;
-    if (rank == 0)
+    if (rank == ranks - 1)
         printf("%-6s %-4s %9" PRId64 " %10.1f %10.1f  %-9s %5.2f\n", names[race.kind],
                lks_type_name(race.type), race.x.shape[0], 1e6 * medians[ACROSS_RANKS],
                1e6 * medians[plain], plain == LOOP ? "OpenMP" : "lockstep",
@@ -219,13 +226,15 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    const char *backend = argc > 1 ? argv[1] : "cpu";
-    require(argc <= 2 && (strcmp(backend, "cpu") == 0 || strcmp(backend, "cuda") == 0),
-            "its one argument is cpu or cuda");
-    if (rank == 0)
-        printf("%d ranks on %s. Times are in microseconds, and the cost is their ratio.\n"
+    const char *mode = argc > 1 ? argv[1] : "cpu";
+    one_gpu = strcmp(mode, "one-gpu") == 0;
+    require(argc <= 2 && (one_gpu || strcmp(mode, "cpu") == 0 || strcmp(mode, "cuda") == 0),
+            "its one argument is cpu, cuda or one-gpu");
+    const char *backend = !one_gpu ? mode : rank == ranks - 1 ? "cuda" : "cpu";
+    if (rank == ranks - 1)
+        printf("%d ranks, %s. Times are in microseconds, and the cost is their ratio.\n"
                "call   type  elements   lockstep      plain  local sum  cost\n",
-               ranks, backend);
+               ranks, mode);
     static const enum kind kinds[] = {SUM, EXACT, DOT, SCAN};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         for (lks_type type = LKS_F32; type <= LKS_F64; type++)
