@@ -5,6 +5,35 @@
 #include "cpu/fold.h"
 #include "cpu/isa.h"
 
+static bool is_array_of(const lks_array *merged, lks_type type)
+{
+    return merged->type == (int32_t)type && merged->rank == 1 && merged->stride[0] == 1;
+}
+
+/* Most nodes are too short for threads, and planning a fold would take longer than their products.
+ */
+static lks_status dot_node(struct engine *engine, const struct dot_task *dot, int64_t first)
+{
+    const int64_t width = lks_width(dot->type), n = dot->n;
+    if (n >= 2 * REDUCE_GRAIN_BYTES / width || !is_array_of(&dot->x, dot->type) ||
+        !is_array_of(&dot->y, dot->type))
+        return lks_dot_from(engine, dot, first);
+    const struct fold_kernels *kernels =
+        lks_reduce_kernels(lks_cpu_of(engine)->kernels, LKS_SUM, dot->type, dot->type);
+    const char *x = (const char *)dot->x.data + first * width;
+    const char *y = (const char *)dot->y.data + first * width;
+    if (n < ROW_GRANULE) {
+        _Alignas(CACHE_LINE) char products[ROW_GRANULE / 2 * sizeof(double)];
+        kernels->multiply(x, y, n, products);
+        kernels->whole(LKS_SUM, products, n, dot->type, dot->out);
+    } else {
+        kernels->rows(&(struct fold_tile){LKS_SUM, dot->type, .lines = 1, .n = n, .in = x,
+                                          .factors = y, .ahead = PREFETCH_BYTES,
+                                          .results = dot->out});
+    }
+    return LKS_OK;
+}
+
 static lks_status reduce_node(struct engine *engine, const struct nodes_task *task, int64_t first,
                               int64_t n, const struct lines *out)
 {
@@ -13,7 +42,7 @@ static lks_status reduce_node(struct engine *engine, const struct nodes_task *ta
     if (task->factor.type) {
         const struct dot_task dot = {LKS_SUM,         type,         n,
                                      lines->in.along, task->factor, out->across.data};
-        return lks_dot_from(engine, &dot, first);
+        return dot_node(engine, &dot, first);
     }
     if (lks_is_flat(&lines->in)) {
         const char *in = (const char *)lines->in.along.data + first * lks_width(in_type);

@@ -1,9 +1,15 @@
 /* What goes wrong on one rank reaches them all, writes nothing, and leaves them in step. */
 #include "job.h"
 
+#include "ranks/ranks.h"
+
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
+
+#if HAVE_CUDA
+#include <cuda_runtime_api.h>
+#endif
 
 static const enum primitive_id collectives[] = {REDUCE,    REDUCE_AXES,    DOT, SCAN, BINCOUNT,
                                                 HISTOGRAM, HISTOGRAM_EDGES};
@@ -90,8 +96,6 @@ static struct trial sum_of_fields(int64_t fields)
 
 static void calls_that_differ(void)
 {
-    if (ranks == 1)
-        return;
     const struct signature sum = {LKS_SUM, LKS_F32, LKS_F32}, max = {LKS_MAX, LKS_F32, LKS_F32},
                            wider = {LKS_SUM, LKS_F32, LKS_F64}, wide = {LKS_SUM, LKS_F64, LKS_F64};
     check_mismatch(reduce_trial(sum, 9), scan_trial(sum, INCLUSIVE, 9),
@@ -213,14 +217,63 @@ static void bad_communicators(void)
     MPI_Comm_free(&half);
 }
 
+static void libraries_of_two_releases(void)
+{
+    EXPECT_FAILURE(lks_run_collective_(RANKS_PROTOCOL + 1, NULL, NULL, NULL), LKS_ERROR_UNAVAILABLE,
+                   "use both from one release");
+}
+
+/* Rank 0 only queues its calls, first into a graph and then to run. */
+static void capture_on_one_rank(void)
+{
+#if HAVE_CUDA
+    cudaStream_t stream = NULL;
+    lks_context *context = new_context(rank == 0 ? "cuda" : "cpu");
+    if (rank == 0) {
+        cr_assert(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+        ASSERT_OK(lks_context_set_stream(context, stream, 0));
+    }
+    FOR_EACH(primitive, collectives) {
+        struct trial whole = *primitive == SCAN ? scan_trial(float_sums[0], INCLUSIVE, 300)
+                                                : random_trial(*primitive, 300);
+        struct cut cut = {{0}};
+        for (int r = 1; r <= ranks; r++)
+            cut.at[r] = extent_of(&whole);
+        struct trial part = take_part(&whole, cut, false);
+        part.context = context;
+        place_all(&part, rank == 0 ? DEVICE : HOST);
+        const struct trial loaded = load(&part);
+        cudaGraph_t graph;
+        cr_assert(rank > 0 ||
+                  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+        expect_everywhere(run_on(MPI_COMM_WORLD, &loaded), LKS_ERROR_ARGUMENT, "graph capture");
+        cr_assert(rank > 0 || (cudaStreamEndCapture(stream, &graph) == cudaSuccess &&
+                               cudaGraphDestroy(graph) == cudaSuccess));
+        assert_nothing_written(&part);
+
+        load(&part);
+        ASSERT_OK(run_on(MPI_COMM_WORLD, &loaded));
+        ASSERT_OK(lks_synchronize(context));
+        assert_outputs(&part);
+        clear_arena();
+    }
+    lks_context_destroy(context);
+    cr_assert(rank > 0 || cudaStreamDestroy(stream) == cudaSuccess);
+#else
+    cr_assert_fail("a build without CUDA has found a GPU");
+#endif
+}
+
 const struct test failure_tests[] = {
     TEST(bad_operands),
     TEST(the_first_culprit_is_named),
-    TEST(calls_that_differ),
+    TEST(calls_that_differ, .least_ranks = 2),
     TEST(bad_edges),
     TEST(no_scratch_on_one_rank),
     TEST(too_many_results_or_elements),
     TEST(no_context_on_one_rank),
     TEST(bad_communicators),
+    TEST(libraries_of_two_releases),
+    TEST(capture_on_one_rank, .needs_gpu = true),
     {0},
 };

@@ -37,10 +37,13 @@ void check_across_ranks(struct trial whole, bool wild);
 struct test {
     const char *name;
     void (*run)(void);
+    bool needs_gpu;
+    int least_ranks;
 };
-#define TEST(function)                                                                             \
+#define TEST(...) TEST_WITH(__VA_ARGS__, )
+#define TEST_WITH(function, ...)                                                                   \
     {                                                                                              \
-#function, function                                                                        \
+        .name = #function, .run = function, __VA_ARGS__                                            \
     }
 
 /* Each list ends with a test that has no name. */

@@ -48,17 +48,27 @@ static bool finds_gpu(void)
 static void run_all(void)
 {
     const struct test *const lists[] = {result_tests, failure_tests, traffic_tests};
-    int count = 0;
+    int passed = 0, skipped = 0;
     FOR_EACH(list, lists)
-        for (const struct test *test = *list; test->name; test++, count++) {
+        for (const struct test *test = *list; test->name; test++) {
             running = test->name;
-            test->run();
+            if (ranks >= test->least_ranks && (job_has_gpus || !test->needs_gpu)) {
+                test->run();
+                passed++;
+                continue;
+            }
+            skipped++;
+            if (rank == 0)
+                (void)fprintf(stderr, "[SKIP] %s: it needs %s\n", running,
+                              ranks < test->least_ranks ? "more ranks" : "a GPU");
         }
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0)
-        (void)fprintf(stderr,
-                      "[====] %d tests passed on %d ranks, %s, LOCKSTEP_TEST_SEED=%" PRIu64 "\n",
-                      count, ranks, job_has_gpus ? "mixed" : "cpu", test_seed());
+        (void)fprintf(
+            stderr,
+            "[====] %d tests passed and %d skipped on %d ranks, %s, LOCKSTEP_TEST_SEED=%" PRIu64
+            "\n",
+            passed, skipped, ranks, job_has_gpus ? "mixed" : "cpu", test_seed());
 }
 
 int main(int argc, char **argv)

@@ -93,7 +93,7 @@ enum { TREE_TRIALS = 5 };
 
 static void short_trees(void)
 {
-    for (int64_t n = 0; n < 70; n++)
+    for (int64_t n = 0; n < 1 << 15; n += n < 70 ? 1 : n / 8)
         for (int which = 0; which < 3; which++)
             check_across_ranks(tree_trial(which, n), false);
 }
@@ -115,13 +115,13 @@ static void long_trees(void)
  */
 static void huge_trees(void)
 {
-    if (!job_has_gpus || ranks != 3)
-        return;
     lks_context *stand_in = new_context("cpu");
     for (int which = 0; which < 3; which++) {
         struct trial whole = tree_trial(which, (1 << 25) + 70001);
         whole.stand_in = stand_in;
-        const struct cut cut = {{0, 5, 12345, extent_of(&whole)}};
+        struct cut cut = {{0, 5, 12345}};
+        for (int r = 3; r <= ranks; r++)
+            cut.at[r] = extent_of(&whole);
         struct trial part = take_part(&whole, cut, false);
         lks_context *context = part.context = new_context(rank == 2 ? "cuda" : "cpu");
         place_all(&part, rank == 2 ? DEVICE : HOST);
@@ -211,7 +211,7 @@ const struct test result_tests[] = {
     TEST(element_by_element),
     TEST(short_trees),
     TEST(long_trees),
-    TEST(huge_trees),
+    TEST(huge_trees, .needs_gpu = true, .least_ranks = 3),
     TEST(special_floats),
     TEST(tied_extremes),
     TEST(known_answers),
