@@ -153,10 +153,12 @@ static void no_scratch_on_one_rank(void)
         part.operands[IN] = new_copy(part.operands[IN], SPACED);
         part.context = NULL;
         const struct trial loaded = load(&part);
-        scratch_is_out = rank == ranks - 1;
-        const lks_status status = run_on(MPI_COMM_WORLD, &loaded);
-        scratch_is_out = false;
-        expect_everywhere(status, LKS_ERROR_MEMORY, "out of host memory");
+        for (int culprit = 0; culprit < ranks; culprit++) {
+            scratch_is_out = rank == culprit;
+            const lks_status status = run_on(MPI_COMM_WORLD, &loaded);
+            scratch_is_out = false;
+            expect_everywhere(status, LKS_ERROR_MEMORY, "out of host memory");
+        }
         assert_nothing_written(&part);
         check_part(&part);
     }

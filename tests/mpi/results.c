@@ -16,21 +16,38 @@ static enum scan_form random_form(void)
 static void every_reduction(void)
 {
     FOR_EACH_SIGNATURE(signature, ALL_OPERATORS)
-        check_across_ranks(reduce_trial(signature, small_size()), true);
+        for (int wild = 0; wild < 2; wild++)
+            check_across_ranks(reduce_trial(signature, small_size()), wild);
 }
 
 static void every_scan(void)
 {
     FOR_EACH_SIGNATURE(signature, SCAN_OPERATORS)
-        check_across_ranks(scan_trial(signature, random_form(), small_size()), true);
+        for (int wild = 0; wild < 2; wild++)
+            check_across_ranks(scan_trial(signature, random_form(), small_size()), wild);
 }
 
 static void dots(void)
 {
     FOR_EACH_SIGNATURE(signature, DOT_OPERATORS)
         check_across_ranks(dot_trial(signature, signature.in, small_size()), random_below(2));
-    for (int i = 0; i < 30; i++)
+    for (int i = 0; i < 60; i++)
         check_across_ranks(random_trial(DOT, small_size()), true);
+}
+
+/* The first product loses 2^-24 as an F32, and the second takes the rest away. */
+static void exact_dots_round_their_products(void)
+{
+    const float x[] = {0x1.001p0F, -0x1.002p0F}, y[] = {0x1.001p0F, 1};
+    const struct cut cut = random_cut(2);
+    const int64_t first = cut.at[rank], n = cut.at[rank + 1] - first;
+    float narrow = 1;
+    double wide = 1;
+    ASSERT_OK(lks_mpi_dot(NULL, MPI_COMM_WORLD, LKS_SUM_EXACT, LKS_VECTOR(x + first, n),
+                          LKS_VECTOR(y + first, n), LKS_SCALAR(&narrow)));
+    ASSERT_OK(lks_mpi_dot(NULL, MPI_COMM_WORLD, LKS_SUM_EXACT, LKS_VECTOR(x + first, n),
+                          LKS_VECTOR(y + first, n), LKS_SCALAR(&wide)));
+    cr_assert(narrow == 0 && wide == 0x1p-24, "%a and %a", narrow, wide);
 }
 
 static void histograms(void)
@@ -111,6 +128,20 @@ static void long_trees(void)
                            false);
 }
 
+/* The last rank has a piece of each size. The end of one comes from the level above, but folding
+ * the piece onto its start often gives the same bits. */
+static void ends_of_pieces(void)
+{
+    for (int i = 0; i < 12; i++) {
+        struct trial whole = scan_trial(RANDOM_ENTRY(float_sums), INCLUSIVE, 1 << 19);
+        struct cut cut = {{0}};
+        cut.at[ranks - 1] = (1 << 18) + 1;
+        cut.at[ranks] = extent_of(&whole);
+        struct trial part = take_part(&whole, cut, false);
+        check_part(&part);
+    }
+}
+
 /* One rank has nodes of over 2^23 elements, and scans over 32^2 tiles. The reference would be slow.
  */
 static void huge_trees(void)
@@ -160,6 +191,17 @@ static void tied_extremes(void)
     }
 }
 
+static void the_zeros_tie(void)
+{
+    for (lks_op op = LKS_ARGMIN; op <= LKS_ARGMAX; op++) {
+        const double zero = (rank == 0) == (op == LKS_ARGMIN) ? 0.0 : -0.0;
+        int64_t position = -1;
+        ASSERT_OK(
+            lks_mpi_reduce(NULL, MPI_COMM_WORLD, op, LKS_SCALAR(&zero), LKS_SCALAR(&position)));
+        cr_assert(position == 0, "it is at %" PRId64, position);
+    }
+}
+
 /* The values that docs/contract.md gives. */
 static void known_answers(void)
 {
@@ -205,6 +247,7 @@ const struct test result_tests[] = {
     TEST(every_reduction),
     TEST(every_scan),
     TEST(dots),
+    TEST(exact_dots_round_their_products),
     TEST(histograms),
     TEST(many_fields),
     TEST(thousands_of_fields),
@@ -212,7 +255,9 @@ const struct test result_tests[] = {
     TEST(short_trees),
     TEST(long_trees),
     TEST(huge_trees, .needs_gpu = true, .least_ranks = 3),
+    TEST(ends_of_pieces, .least_ranks = 2),
     TEST(special_floats),
+    TEST(the_zeros_tie),
     TEST(tied_extremes),
     TEST(known_answers),
     TEST(other_communicators),
