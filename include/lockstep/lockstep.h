@@ -6,7 +6,8 @@
  * - An input may overlap an output, except in lks_matmul: the call acts as if it had read every
  *   input first. An output that overlaps itself or another output is refused.
  * - A failure returns a status and sets lks_last_error(). Only after LKS_ERROR_DATA and
- *   LKS_ERROR_DEVICE may an output have changed.
+ *   LKS_ERROR_DEVICE may an output have changed. A trace that cannot be written is the one
+ *   exception: see trace.h.
  * - Offsets, parents and indices have any 32- or 64-bit integer type. One that is out of range or
  *   out of order gives LKS_ERROR_DATA, from lks_synchronize if the call was only queued, and never
  *   a stray access. */

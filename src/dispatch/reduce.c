@@ -67,7 +67,7 @@ launch_axes(struct engine *engine, const struct call *call, const lks_array *con
 
     struct axes_task task = {.op = op};
     lks_cut_lines(views[IN], arguments->axes, &results, &task);
-    if (!lks_is_locating(op) && !(lks_is_arithmetic(op) && lks_is_float(kept.type)))
+    if (!lks_is_locating(op) && !lks_order_matters(op, kept.type))
         lks_order_by_address(&task.in);
     if (lks_is_flat(&task.in))
         return launch_flat(engine, op, &task.in.along, task.length, &results);

@@ -141,23 +141,30 @@ static lks_status begin(lks_context *context, struct call *call, bool valid,
     return put_rest(&entry, READ, valid);
 }
 
+/* A switch, so that the compiler points out a new status. */
+static const char *name_of(lks_status status)
+{
+    switch (status) {
+    case LKS_OK: break;
+    case LKS_ERROR_ARGUMENT: return "ARGUMENT";
+    case LKS_ERROR_DATA: return "DATA";
+    case LKS_ERROR_UNAVAILABLE: return "UNAVAILABLE";
+    case LKS_ERROR_MEMORY: return "MEMORY";
+    case LKS_ERROR_DEVICE: return "DEVICE";
+    case LKS_ERROR_COMPILE: return "COMPILE";
+    case LKS_ERROR_MISMATCH: return "MISMATCH";
+    case LKS_ERROR_MPI: return "MPI";
+    }
+    return "OK";
+}
+
 static lks_status end(lks_context *context, struct call *call, struct trace_record *record,
                       lks_status status)
 {
-    static const char *const names[] = {
-        [LKS_OK] = "OK",
-        [LKS_ERROR_ARGUMENT] = "ARGUMENT",
-        [LKS_ERROR_DATA] = "DATA",
-        [LKS_ERROR_UNAVAILABLE] = "UNAVAILABLE",
-        [LKS_ERROR_MEMORY] = "MEMORY",
-        [LKS_ERROR_DEVICE] = "DEVICE",
-        [LKS_ERROR_COMPILE] = "COMPILE",
-        [LKS_ERROR_MISMATCH] = "MISMATCH",
-    };
     if (!record->strand)
         return LKS_OK;
     struct entry entry = {quiet_twin(context), call, record, {0}};
-    put_start(&entry.line, "done", record->strand, names[status]);
+    put_start(&entry.line, "done", record->strand, name_of(status));
     return put_rest(&entry, WRITE, status == LKS_OK);
 }
 

@@ -34,6 +34,9 @@ lks_status run_on(MPI_Comm comm, const struct trial *loaded);
 void check_part(const struct trial *part);
 void check_across_ranks(struct trial whole, bool wild);
 
+/* Makes one of MPI's collectives return an error, after so many others. */
+void fail_collective(int after);
+
 struct test {
     const char *name;
     void (*run)(void);
@@ -47,6 +50,6 @@ struct test {
     }
 
 /* Each list ends with a test that has no name. */
-extern const struct test result_tests[], failure_tests[], traffic_tests[];
+extern const struct test result_tests[], failure_tests[], tracing_tests[], traffic_tests[];
 
 #endif

@@ -47,7 +47,7 @@ static bool finds_gpu(void)
 
 static void run_all(void)
 {
-    const struct test *const lists[] = {result_tests, failure_tests, traffic_tests};
+    const struct test *const lists[] = {result_tests, failure_tests, tracing_tests, traffic_tests};
     int passed = 0, skipped = 0;
     FOR_EACH(list, lists)
         for (const struct test *test = *list; test->name; test++) {

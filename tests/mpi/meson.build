@@ -2,7 +2,7 @@ launch = find_program('launch.sh')
 
 # This folder's criterion/ stands in for the real one.
 mpi_suite = executable('lockstep-mpi-tests', 'failures.c', 'job.c', 'main.c', 'results.c',
-  'traffic.c', trial_sources, mpi_sources,
+  'tracing.c', 'traffic.c', trial_sources, mpi_sources,
   include_directories: ['..', private_include],
   c_args: '-DHAVE_CUDA=@0@'.format(have_cuda.to_int()),
   link_args: '-Wl,--wrap=lks_scratch_take', # for failures.c

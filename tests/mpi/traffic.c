@@ -7,6 +7,11 @@
 static char calls[200];
 static int failing_call = -1; /* counts down to the one that returns an error */
 
+void fail_collective(int after)
+{
+    failing_call = after;
+}
+
 static bool passes(const char *name, int count, MPI_Datatype type)
 {
     int size;
@@ -93,7 +98,7 @@ static void errors_of_mpi(void)
         struct trial whole =
             i < 2 ? reduce_trial(float_sums[0], 99) : scan_trial(float_sums[0], INCLUSIVE, 99);
         const struct trial part = take_part(&whole, random_cut(99), false), loaded = load(&part);
-        failing_call = i;
+        fail_collective(i);
         EXPECT_FAILURE(run_on(MPI_COMM_WORLD, &loaded), LKS_ERROR_MPI, names[i]);
         assert_nothing_written(&part);
         check_part(&part);
