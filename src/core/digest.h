@@ -4,17 +4,18 @@
 
 #include "core/common.h"
 
-/* lks_mix, after its first shift. */
+#define LKS_FIRST_FACTOR UINT64_C(0xbf58476d1ce4e5b9)
+
+/* lks_mix, from its first product on. */
 LKS_INLINE uint64_t lks_mix_on(uint64_t z)
 {
-    z *= 0xbf58476d1ce4e5b9;
     z = (z ^ z >> 27) * 0x94d049bb133111eb;
     return z ^ z >> 31;
 }
 
 LKS_INLINE uint64_t lks_mix(uint64_t z)
 {
-    return lks_mix_on(z ^ z >> 30);
+    return lks_mix_on((z ^ z >> 30) * LKS_FIRST_FACTOR);
 }
 
 /* Signed ids convert by value modulo 2^64. */
@@ -25,11 +26,11 @@ LKS_INLINE uint64_t lks_hash_id(uint64_t id)
 
 enum { LKS_LOW_IDS = (1 << 30) - 1 };
 
-/* The same for an id below LKS_LOW_IDS. The first shift gives 0, and so a loop over positions needs
- * only an addition for the first product. */
-LKS_INLINE uint64_t lks_hash_low_id(uint64_t id)
+/* The first product in the hash of an id below LKS_LOW_IDS. The shift before it gives 0, so it
+ * rises by LKS_FIRST_FACTOR from each such id to the next. */
+LKS_INLINE uint64_t lks_product_of_low_id(uint64_t id)
 {
-    return lks_mix_on(id + 1);
+    return (id + 1) * LKS_FIRST_FACTOR;
 }
 
 /* One element's share of the digest; `bits` is the canonical element, zero-extended. */

@@ -1,47 +1,58 @@
-/* The digest is a sum of integers, so the compiler may vectorise the plain loop. */
+/* The digest is a sum of integers, so the compiler may vectorise the plain loops. A block's ids are
+ * hashed first: two short chains of products overlap better than a long one. */
 #include "cpu/template.h"
 
 #include "core/digest.h"
 #include "cpu/memory.h"
 
 enum { BLOCK = 128 };
-enum ids { LOW_POSITIONS, POSITIONS, I32_IDS, U32_IDS, WIDE_IDS };
 
-LKS_INLINE uint64_t hash_at(enum ids kind, const void *ids, int64_t i)
+LKS_INLINE void hash_positions(int64_t first, int64_t n, uint64_t *restrict hashes)
 {
-    switch (kind) {
-    case LOW_POSITIONS: return lks_hash_low_id((uint64_t)i);
-    case POSITIONS: return lks_hash_id((uint64_t)i);
-    case I32_IDS: return lks_hash_id((uint64_t)((const int32_t *)ids)[i]);
-    case U32_IDS: return lks_hash_id(((const uint32_t *)ids)[i]);
-    default: return lks_hash_id(((const uint64_t *)ids)[i]);
+    if (first + n > LKS_LOW_IDS) {
+        for (int64_t i = 0; i < n; i++)
+            hashes[i] = lks_hash_id((uint64_t)(first + i));
+        return;
     }
+    uint64_t product = lks_product_of_low_id((uint64_t)first);
+    for (int64_t i = 0; i < n; i++, product += LKS_FIRST_FACTOR)
+        hashes[i] = lks_mix_on(product);
 }
 
-LKS_INLINE uint64_t digest(const elem *in, enum ids kind, const void *ids, int64_t begin,
-                           int64_t end)
+LKS_INLINE void hash_ids(lks_type type, const void *ids, int64_t first, int64_t n,
+                         uint64_t *restrict hashes)
 {
-    const int64_t id_width = kind == WIDE_IDS ? 8 : kind >= I32_IDS ? 4 : 0;
+    lks_prefetch(ids, first * lks_width(type) + PREFETCH_BYTES, BLOCK * lks_width(type));
+    for (int64_t i = 0; i < n; i++)
+        hashes[i] = lks_hash_id(type == LKS_I32   ? (uint64_t)((const int32_t *)ids)[first + i]
+                                : type == LKS_U32 ? ((const uint32_t *)ids)[first + i]
+                                                  : ((const uint64_t *)ids)[first + i]);
+}
+
+LKS_INLINE uint64_t digest_block(const struct digest_task *task, int64_t first, int64_t n)
+{
+    _Alignas(CACHE_LINE) uint64_t hashes[BLOCK];
+    const elem *in = (const elem *)task->in + first;
+    lks_prefetch(in, PREFETCH_BYTES, BLOCK * sizeof *in);
+    if (!task->ids)
+        hash_positions(first, n, hashes);
+    else if (task->id_type == LKS_I32)
+        hash_ids(LKS_I32, task->ids, first, n, hashes);
+    else if (task->id_type == LKS_U32)
+        hash_ids(LKS_U32, task->ids, first, n, hashes);
+    else
+        hash_ids(LKS_U64, task->ids, first, n, hashes);
     uint64_t sum = 0;
-    for (int64_t block = begin; block < end; block += BLOCK) {
-        lks_prefetch(in + block, PREFETCH_BYTES, BLOCK * sizeof *in);
-        lks_prefetch(ids, block * id_width + PREFETCH_BYTES, BLOCK * id_width);
-        const int64_t stop = lks_min(block + BLOCK, end);
-        for (int64_t i = block; i < stop; i++)
-            sum += lks_digest_term(hash_at(kind, ids, i), to_bits(canonical(in[i])));
-    }
+    for (int64_t i = 0; i < n; i++)
+        sum += lks_digest_term(hashes[i], to_bits(canonical(in[i])));
     return sum;
 }
 
 digest_kernel KERNEL(digest);
 uint64_t KERNEL(digest)(const struct digest_task *task, int64_t begin, int64_t end)
 {
-    if (!task->ids)
-        return end <= LKS_LOW_IDS ? digest(task->in, LOW_POSITIONS, NULL, begin, end)
-                                  : digest(task->in, POSITIONS, NULL, begin, end);
-    switch (task->id_type) {
-    case LKS_I32: return digest(task->in, I32_IDS, task->ids, begin, end);
-    case LKS_U32: return digest(task->in, U32_IDS, task->ids, begin, end);
-    default: return digest(task->in, WIDE_IDS, task->ids, begin, end);
-    }
+    uint64_t sum = 0;
+    for (; begin < end; begin += BLOCK)
+        sum += digest_block(task, begin, lks_min(BLOCK, end - begin));
+    return sum;
 }

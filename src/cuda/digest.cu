@@ -22,7 +22,7 @@ struct Positions {
 };
 
 struct LowPositions {
-    __device__ uint64_t operator()(int64_t i) const { return lks_hash_low_id(i); }
+    __device__ uint64_t operator()(int64_t i) const { return lks_mix_on(lks_product_of_low_id(i)); }
 };
 
 template <class T, class Ids>
