@@ -112,15 +112,24 @@ Test(scan, outputs_of_many_megabytes)
         {LKS_BIT_XOR, LKS_U8, LKS_U8}, {LKS_SUM, LKS_I16, LKS_I16}, {LKS_SUM, LKS_F32, LKS_F32},
         {LKS_SUM, LKS_F64, LKS_F64},   {LKS_SUM, LKS_U8, LKS_U64},
     };
-    static const int shifts[] = {16, 48};
-    FOR_EACH(signature, signatures)
+    FOR_EACH(signature, signatures) {
+        const int width = width_of(signature->out), shifts[] = {16, 48, width, 64 - width};
         for (int i = 0; i < COUNT_OF(shifts); i++) {
-            const int width = width_of(signature->out);
             const int64_t n = ((16 << 20) + random_below(100000)) / width;
-            struct trial trial = scan_trial(*signature, i ? EXCLUSIVE_WITH_TOTAL : INCLUSIVE, n);
+            struct trial trial =
+                scan_trial(*signature, i % 2 ? EXCLUSIVE_WITH_TOTAL : INCLUSIVE, n);
             trial.operands[OUT].data = (char *)new_vector(signature->out, n + 64).data + shifts[i];
             check(trial);
         }
+    }
+}
+
+/* Rows of an odd length start at every alignment. */
+Test(scan, rows_of_many_megabytes)
+{
+    static const struct shape shapes[] = {{2, {5, 838861}}, {2, {2048, 2049}}};
+    FOR_EACH(shape, shapes)
+        check(axes_trial(SCAN_AXIS, float_sums[0], *shape, 1 << 1));
 }
 
 /* One special float among many of another, or among ordinary ones. */

@@ -103,6 +103,18 @@ LKS_INLINE void lks_stream(void *to, const void *from, size_t bytes)
 #endif
 }
 
+/* Writes as many of the bytes as end on a cache line, and returns their number. */
+LKS_INLINE int64_t lks_stream_lines(char *to, const char *from, int64_t bytes)
+{
+    const int64_t head = (int64_t)(-(uintptr_t)to % CACHE_LINE);
+    if (bytes < head)
+        return 0;
+    const int64_t lines = (bytes - head) / CACHE_LINE * CACHE_LINE;
+    memcpy(to, from, (size_t)head);
+    lks_stream(to + head, from + head, (size_t)lines);
+    return head + lines;
+}
+
 /* Other threads see streamed stores only after this. */
 LKS_INLINE void lks_stream_end(void)
 {

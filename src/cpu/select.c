@@ -41,18 +41,6 @@ static const char *chunk_of(const lks_array *view, int64_t first, int64_t n, cha
     return room;
 }
 
-/* Writes out as many of the bytes as end on a cache line, and returns their number. */
-static int64_t stream_lines(char *to, const char *from, int64_t bytes)
-{
-    const int64_t head = (int64_t)(-(uintptr_t)to % CACHE_LINE);
-    if (bytes < head)
-        return 0;
-    const int64_t lines = (bytes - head) / CACHE_LINE * CACHE_LINE;
-    memcpy(to, from, (size_t)head);
-    lks_stream(to + head, from + head, (size_t)lines);
-    return head + lines;
-}
-
 /* Writes the outputs in `kept` from the chunk at `first`. A kernel leaves junk behind what it
  * keeps, so it writes to a buffer. */
 static void keep_chunk(const struct select_job *job, const uint64_t *marks, int64_t first,
@@ -69,7 +57,7 @@ static void keep_chunk(const struct select_job *job, const uint64_t *marks, int6
                                           in ? in + i * width : NULL, first + i, buffer + held);
         int64_t written = lks_min(held, wanted);
         if (job->stream)
-            written = stream_lines(out, buffer, written);
+            written = lks_stream_lines(out, buffer, written);
         else
             memcpy(out, buffer, (size_t)written);
         out += written;

@@ -146,6 +146,25 @@ static bool can_stream(const struct fold *fold, const struct fold_tile *tile)
     return (uintptr_t)tile->out % STREAM_ALIGNMENT == 0 && (alone || aligned);
 }
 
+/* A long row that is misaligned for that is streamed out of the buffer. */
+static bool streams_from_buffer(const struct fold *fold, const struct side *out,
+                                const struct patch *all)
+{
+    return fold->stream && out->direct && all->lines == 1 && out->lines->along.rank == 1 &&
+           all->n > fold->packed_length &&
+           (uintptr_t)address_of(out->lines, all) % STREAM_ALIGNMENT != 0;
+}
+
+static void stream_buffer(const struct fold *fold, const struct side *out, const struct patch *tile)
+{
+    const int64_t bytes = tile->n * lks_width(fold->out_type);
+    const char *from = out->buffer.data;
+    char *to = address_of(out->lines, tile);
+    const int64_t written = lks_stream_lines(to, from, bytes);
+    memcpy(to + written, from + written, (size_t)(bytes - written));
+    lks_prefetch(to, 2 * bytes, 1); /* the line that the next tile will end in */
+}
+
 /* With `scans`, it writes the scan. `results` and `subtotals` may be NULL. */
 static void walk(const struct fold *fold, const struct stretch *stretch, char *workspace,
                  bool scans, void *results, void *subtotals)
@@ -154,12 +173,14 @@ static void walk(const struct fold *fold, const struct stretch *stretch, char *w
     const struct fold_kernels *kernels = scans ? fold->scan : fold->reduce;
     char *out_buffer = buffer_at(fold, workspace, OUT_BUFFER);
     struct side in = side_of(fold, fold->in, all, buffer_at(fold, workspace, IN_BUFFER));
-    const struct side other = /* the output of a scan, or the second factor */
+    struct side other = /* the output of a scan, or the second factor */
         scans          ? side_of(fold, fold->out, all, out_buffer)
         : fold->factor ? side_of(fold, fold->factor, all, out_buffer)
                        : (struct side){0};
     if (scans && all->lines % fold->lanes != 0 && fold->in->across.data == fold->out->across.data)
         in.direct = false;
+    const bool streams_buffer = scans && streams_from_buffer(fold, &other, all);
+    other.direct &= !streams_buffer;
 
     const int64_t ahead = reach_of(fold, stretch, &in);
     struct fold_tile tile = {
@@ -201,7 +222,9 @@ static void walk(const struct fold *fold, const struct stretch *stretch, char *w
             tile.stream = fold->stream && tile.out != out_buffer && can_stream(fold, &tile);
         }
         (fold->by_columns ? kernels->columns : kernels->rows)(&tile);
-        if (tile.out == out_buffer)
+        if (streams_buffer)
+            stream_buffer(fold, &other, &patch);
+        else if (tile.out == out_buffer)
             lks_unpack_patch(fold->out, &patch, other.buffer);
         tile.position += tile.n;
     } while (tile.position < all->n);
