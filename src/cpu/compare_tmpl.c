@@ -46,8 +46,8 @@ lks_difference KERNEL(compare)(const struct compare_task *task, int64_t begin, i
     const elem *a = task->a, *b = task->b;
     lks_difference difference = lks_no_difference();
     for (; begin + BLOCK <= end; begin += BLOCK) {
-        lks_prefetch(a + begin, PREFETCH_BYTES, BLOCK_BYTES);
-        lks_prefetch(b + begin, PREFETCH_BYTES, BLOCK_BYTES);
+        lks_prefetch_far(a + begin, 2 * PREFETCH_BYTES, BLOCK_BYTES);
+        lks_prefetch_far(b + begin, 2 * PREFETCH_BYTES, BLOCK_BYTES);
         if (!are_same_blocks(a + begin, b + begin))
             difference = measure(difference, a, b, begin, BLOCK);
     }

@@ -22,7 +22,7 @@ LKS_INLINE void hash_positions(int64_t first, int64_t n, uint64_t *restrict hash
 LKS_INLINE void hash_ids(lks_type type, const void *ids, int64_t first, int64_t n,
                          uint64_t *restrict hashes)
 {
-    lks_prefetch(ids, first * lks_width(type) + PREFETCH_BYTES, BLOCK * lks_width(type));
+    lks_prefetch_far(ids, first * lks_width(type) + 2 * PREFETCH_BYTES, BLOCK * lks_width(type));
     for (int64_t i = 0; i < n; i++)
         hashes[i] = lks_hash_id(type == LKS_I32   ? (uint64_t)((const int32_t *)ids)[first + i]
                                 : type == LKS_U32 ? ((const uint32_t *)ids)[first + i]
@@ -33,7 +33,7 @@ LKS_INLINE uint64_t digest_block(const struct digest_task *task, int64_t first, 
 {
     _Alignas(CACHE_LINE) uint64_t hashes[BLOCK];
     const elem *in = (const elem *)task->in + first;
-    lks_prefetch(in, PREFETCH_BYTES, BLOCK * sizeof *in);
+    lks_prefetch_far(in, 2 * PREFETCH_BYTES, BLOCK * sizeof *in);
     if (!task->ids)
         hash_positions(first, n, hashes);
     else if (task->id_type == LKS_I32)
