@@ -22,9 +22,8 @@ enum contender { ACROSS_RANKS, OWN_SUM, LOOP, CONTENDERS };
 struct race {
     enum kind kind;
     lks_type type;
-    int64_t n; /* of a long part */
-    bool
-        uneven; /* whether each part has UNEVENNESS more, so that it starts off the powers of two */
+    int64_t n;   /* of a long part */
+    bool uneven; /* whether each part has UNEVENNESS more, and so starts off the powers of two */
     lks_context *context;
     lks_array x, y, out;
 };
@@ -60,7 +59,7 @@ static lks_array new_vector(lks_context *context, lks_type type, int64_t n)
 
 static lks_array new_input(const struct race *race, enum operand operand, int64_t first, int64_t n)
 {
-    const lks_array host = lks_vector(malloc((size_t)n * sizeof(double)), race->type, n);
+    const lks_array host = lks_vector(malloc((size_t)(n + 1) * sizeof(double)), race->type, n);
     require(host.data, "out of memory");
 #pragma omp parallel for
     for (int64_t i = 0; i < n; i++)
