@@ -1,6 +1,28 @@
-# MPI's own headers are not held to our warnings.
-mpi_dep = dependency('mpi', language: 'c', required: get_option('mpi'), include_type: 'system')
-have_mpi = mpi_dep.found()
+have_mpi = false
+if get_option('mpi').disabled()
+  subdir_done()
+endif
+
+# The wrappers of Open MPI and of the MPICH family tell their flags alike, whereas older releases of
+# Meson know only Open MPI. Without a wrapper, the compiler itself may be one.
+mpicc = find_program(get_option('mpicc'), required: get_option('mpicc') != 'mpicc')
+shown = mpicc.found() ? run_command(mpicc, '-show', check: false).stdout() : ''
+mpi_compile_args = []
+mpi_link_args = []
+foreach word : shown.replace('"', '').replace('-Xlinker ', '-Wl,').split()
+  if word.startswith('-I')
+    mpi_compile_args += '-isystem' + word.substring(2) # not held to our warnings
+  elif word.startswith('-L') or word.startswith('-l') or word.startswith('-Wl,')
+    mpi_link_args += word
+  endif
+endforeach
+mpi_dep = declare_dependency(compile_args: mpi_compile_args, link_args: mpi_link_args)
+
+have_mpi = get_option('mpi').require(
+  cc.links('#include <mpi.h>\nint main(void) { return MPI_Init(0, 0); }', name: 'MPI',
+    args: mpi_compile_args + mpi_link_args),
+  error_message: 'no MPI program links; name the compiler wrapper of your MPI with -Dmpicc=PATH',
+).allowed()
 if not have_mpi
   subdir_done()
 endif

@@ -29,7 +29,6 @@ endif
 mpi_library = liblockstep_mpi.get_shared_lib()
 test('exports-mpi', find_program('exports.sh'), args: [meson.project_source_root(), mpi_library],
   depends: liblockstep_mpi.get_static_lib())
-mpicc = find_program('mpicc', required: false)
 if mpicc.found()
   compiler = ' '.join(cc.cmd_array())
   wrapped = on_cpu + {'MPI_LIBRARY': mpi_library.full_path(), 'OMPI_CC': compiler,
