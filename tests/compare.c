@@ -159,7 +159,7 @@ Test(compare, is_queued_with_its_result_on_the_device)
     ASSERT_OK(lks_compare(context, in_mirror(mirror, a), in_mirror(mirror, b),
                           in_mirror(mirror, words).data));
     lks_difference seen;
-    ASSERT_OK(lks_copy(context, in_mirror(mirror, words), lks_vector(&seen, LKS_U64, 4)));
+    ASSERT_OK(lks_copy(context, in_mirror(mirror, words), LKS_VECTOR((uint64_t *)&seen, 4)));
     expect_difference(seen, reference_compare(&a, &b), &a);
     lks_context_destroy(context);
 }

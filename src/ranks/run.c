@@ -52,7 +52,10 @@ lks_status lks_run_collective_(int protocol, lks_context *context, const struct 
     const char *name = lks_collective_name(collective->kind);
     if (ranks->status != LKS_OK)
         return LKS_FAIL(ranks->status, "%s: %s", name, ranks->cause);
-    struct stand_in stand_in = {.context.detour = take_over, .job = {context, ranks, collective}};
+    struct stand_in stand_in = {
+        .context.detour = take_over,
+        .job = {.context = context, .ranks = ranks, .call = collective},
+    };
     lks_call_locally(&stand_in.context, collective);
     return lks_report(name, stand_in.status);
 }

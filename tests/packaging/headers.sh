@@ -7,6 +7,6 @@ for header in "$source_dir"/include/lockstep/*.h; do
     name=lockstep/$(basename "$header")
     [ "$name" != lockstep/mpi.h ] || [ -n "${MPI_LIBRARY:-}" ] || continue
     printf '#include <%s>\n' "$name" "$name" >"$work/alone.c"
-    compile "$@" -fsyntax-only "$work/alone.c"
+    compile "$@" -c -o "$work/alone.o" "$work/alone.c"
 done
 run_program "$@" "$source_dir/tests/packaging/types.c"
