@@ -20,6 +20,8 @@ public_include = include_directories('include')
 private_include = include_directories('include', 'src')
 
 subdir('src')
+subdir('bindings/fortran')
+subdir('bindings/python')
 subdir('tools')
 subdir('examples')
 subdir('tests')
@@ -28,4 +30,4 @@ if get_option('bench')
 endif
 
 summary({'CUDA': have_cuda ? get_option('cuda-archs') : false, 'OpenMP': openmp_dep.found(),
-  'MPI': have_mpi}, bool_yn: true, list_sep: ', ')
+  'MPI': have_mpi, 'Fortran': have_fortran}, bool_yn: true, list_sep: ', ')

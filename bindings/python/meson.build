@@ -1,0 +1,3 @@
+if not get_option('python')
+  subdir_done()
+endif
