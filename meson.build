@@ -6,6 +6,16 @@ project('lockstep', 'c',
 )
 
 cc = meson.get_compiler('c')
+fs = import('fs')
+
+# The header is not generated, so that -Iinclude is all that a program needs of a checkout.
+version_header = fs.read('include/lockstep/version.h')
+version_parts = meson.project_version().split('.')
+foreach name, value : {'MAJOR': version_parts[0], 'MINOR': version_parts[1],
+  'PATCH': version_parts[2], 'STRING': '"@0@"'.format(meson.project_version())}
+  assert(f'#define LKS_VERSION_@name@ @value@' in version_header.split('\n'),
+    f'include/lockstep/version.h must define LKS_VERSION_@name@ as @value@, to agree with project()')
+endforeach
 
 # Contraction would fuse a multiply and an add that the contract keeps apart.
 add_project_arguments('-ffp-contract=off', '-D_GNU_SOURCE', language: 'c')

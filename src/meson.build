@@ -1,4 +1,5 @@
-library_sources = files('core/bins.c', 'core/error.c', 'core/fault.c', 'core/layout.c')
+library_sources = files('core/bins.c', 'core/error.c', 'core/fault.c', 'core/layout.c',
+  'core/version.c')
 library_parts = [] # static libraries that are compiled with flags of their own
 library_deps = [math_dep, dl_dep, threads_dep, openmp_dep]
 

@@ -32,7 +32,7 @@ static int print_choice(void)
 static int info(const char *const *operands)
 {
     (void)operands;
-    puts("version          " LOCKSTEP_VERSION);
+    printf("version          %s\n", lks_version());
     const int code = print_choice(); /* when the choice fails, the list matters all the more */
 
     puts("\nBackends:");

@@ -159,7 +159,7 @@ int main(int argc, char **argv)
     (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then a failed write */
     int code = EXIT_SUCCESS;
     if (version_option.given)
-        puts("lockstep " LOCKSTEP_VERSION);
+        printf("lockstep %s\n", lks_version());
     else if (!command)
         print_overview(commands, common_options);
     else if (help_option.given)

@@ -18,6 +18,7 @@
 #include "context.h"
 #include "kernel.h"
 #include "trace.h"
+#include "version.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -26,7 +26,6 @@ library_sources += custom_target('embedded.c', output: 'embedded.c', command: em
   capture: true)
 
 jit_config = configuration_data()
-jit_config.set_quoted('LKS_RELEASE', meson.project_version())
 jit_config.set_quoted('LKS_CUDA_MAJOR', have_cuda ? release.split('.')[0] : '13')
 jit_config.set_quoted('LKS_CUDA_LIBRARIES', have_cuda and cuda_library_dirs.length() > 0
   ? cuda_library_dirs[-1] : '/usr/local/cuda/lib64')

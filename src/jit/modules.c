@@ -64,7 +64,7 @@ static lks_status prepare(struct order *order)
     struct utsname system = {0};
     uname(&system);
     const char *facts[4 + MAX_OPTIONS] = {
-        LKS_RELEASE, order->name, for_gpu ? LKS_CUDA_MAJOR : system.machine, order->code.chars};
+        lks_version(), order->name, for_gpu ? LKS_CUDA_MAJOR : system.machine, order->code.chars};
     order->compiler->options(order->name, facts + 4);
     for (const char **fact = facts; *fact; fact++)
         order->key = hash_string(order->key, *fact);
