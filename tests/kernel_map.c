@@ -274,3 +274,29 @@ Test(kernel_map, passes_2_to_the_32_elements)
     cr_expect(places == 1 && last == 4);
     ASSERT_OK(lks_free(NULL, data));
 }
+
+Test(kernel_map, a_kernel_describes_its_arguments)
+{
+    const lks_kernel *kernel =
+        KERNEL("T x, raw bool keep, acc T top, result float r, argmin T at, any T some", .map = "",
+               .reduce = "top = left.top;", .post = "r = top;");
+    const lks_argument_info expected[] = {
+        {.name = "x", .role = "", .placeholder = 'T'},
+        {.name = "keep", .role = "raw", .type = LKS_U8, .boolean = 1},
+        {.name = "r", .role = "result", .type = LKS_F32},
+        {.name = "at", .role = "argmin", .type = LKS_I64},
+        {.name = "some", .role = "any", .type = LKS_U8, .boolean = 1},
+    };
+    lks_argument_info info = {.size = sizeof info};
+    FOR_EACH(e, expected) {
+        ASSERT_OK(lks_kernel_describe(kernel, (int)(e - expected), &info));
+        cr_expect(info.count == COUNT_OF(expected) && strcmp(info.name, e->name) == 0 &&
+                      strcmp(info.role, e->role) == 0 && info.type == e->type &&
+                      info.placeholder == e->placeholder && info.boolean == e->boolean,
+                  "%s", e->name);
+    }
+    EXPECT_REFUSAL(lks_kernel_describe(kernel, 5, &info), "index is 5");
+    EXPECT_REFUSAL(lks_kernel_describe(kernel, -1, &info), "index is -1");
+    EXPECT_REFUSAL(lks_kernel_describe(NULL, 0, &info), "kernel is NULL");
+    EXPECT_REFUSAL(lks_kernel_describe(kernel, 0, &(lks_argument_info){0}), "info->size");
+}

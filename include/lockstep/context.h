@@ -41,6 +41,13 @@ LKS_API lks_status lks_context_set_threads(lks_context *context, int threads);
  * queued, and can be captured in a CUDA graph. */
 LKS_API lks_status lks_context_set_stream(lks_context *context, void *cuda_stream, int wait);
 
+/* Makes positions count from `origin`: 0, the default, or 1 as in Fortran. It is added to each that
+ * a call writes, and taken from each that it reads: results of LKS_ARGMIN and LKS_ARGMAX, offsets,
+ * parents, indices, the positions of a split or a sort, the samples of a bincount, ids, and `first`
+ * of a comparison. So with 1, "none" is 0. Axes, bits, views and the code of your own kernels still
+ * count from 0. Unless `previous` is NULL, it receives the origin that the context had. */
+LKS_API lks_status lks_context_set_origin(lks_context *context, int origin, int *previous);
+
 /* Waits for the context's stream, and reports a fault in the work queued on it. If queued calls,
  * or graphs that captured them, have met bad data since the last time, it gives LKS_ERROR_DATA for
  * the first of them. */

@@ -34,6 +34,21 @@ typedef struct {
  * a kernel. */
 LKS_API lks_status lks_kernel_create(const lks_kernel_source *source, lks_kernel **kernel);
 
+/* What a kernel asks of one argument. The caller sets `size` to the sizeof of this struct. */
+typedef struct {
+    size_t size;
+    int count; /* of all the kernel's arguments */
+    const char *name;
+    const char *role; /* as in `params`: "out", "sum" ...; "" for a plain input */
+    int32_t type;     /* the lks_type that it must have, or 0 if `placeholder` decides */
+    char placeholder; /* or 0. Arguments that share one must have the same type */
+    int boolean;      /* whether it is an LKS_U8 that stands for a bool */
+} lks_argument_info;
+
+/* Describes argument `index` of lks_kernel_run. The strings last as long as the kernel. */
+LKS_API lks_status lks_kernel_describe(const lks_kernel *kernel, int index,
+                                       lks_argument_info *info);
+
 /* Runs a kernel on `count` arguments: one for each parameter, in order, except those marked `acc`.
  *
  * Inputs broadcast as in NumPy, to the shape that each `out` and `inout` has. An input of rank 0 in

@@ -120,7 +120,8 @@ struct round_task {
 struct select_task {
     int64_t n, capacity;
     bool positions;
-    int width; /* of an element of `out` */
+    int origin; /* the first element's position */
+    int width;  /* of an element of `out` */
     lks_array mask, in;
     void *out;
     int64_t *found; /* may be NULL */
@@ -141,6 +142,7 @@ struct gather_task {
 struct histogram_task {
     lks_type type, weight_type, out_type; /* weight_type is 0 without weights */
     int64_t n, bins;                      /* 1 <= bins <= INT32_MAX */
+    int origin; /* in a bincount, the sample that falls in the first bin */
     const struct even_bins *even;
     struct edges edges;
     const void *in, *weights;
@@ -208,9 +210,10 @@ struct kernel_task {
 };
 
 struct digest_task {
-    lks_type type, id_type; /* ids are 32- or 64-bit integers */
+    lks_type type;
     int64_t n;
-    const void *in, *ids; /* with ids NULL, an element's id is its position */
+    const void *in;
+    struct positions ids; /* without data, an element's id is its position */
     uint64_t *out;
 };
 
@@ -219,6 +222,13 @@ struct compare_task {
     int64_t n;
     const void *a, *b;
     lks_difference *out;
+};
+
+/* Adds 1 to each of n >= 1 integers, of 4 or 8 bytes. */
+struct increment_task {
+    int width;
+    int64_t n;
+    void *data;
 };
 
 /* A backend's state for one context starts with this. */
@@ -259,6 +269,7 @@ struct backend {
     lks_status (*kernel)(struct engine *, struct kernel_task *);
     lks_status (*digest)(struct engine *, const struct digest_task *);
     lks_status (*compare)(struct engine *, const struct compare_task *);
+    lks_status (*increment)(struct engine *, const struct increment_task *); /* takes no scratch */
 
     /* The rest is for a backend on a GPU. All its work, `destroy` aside, is queued on `stream`
      * between `enter` and `leave`, which puts the caller's device back. A negative *device becomes

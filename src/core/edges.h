@@ -13,6 +13,7 @@
 struct edges {
     lks_type type;
     const void *data;
+    int origin; /* from which a message counts them */
 };
 
 LKS_INLINE double lks_edge_at(struct edges edges, int64_t i)
@@ -26,11 +27,13 @@ LKS_INLINE double lks_edge_at(struct edges edges, int64_t i)
     return 0;
 }
 
-/* What is wrong with edges[i] == edge, which follows `previous`. */
-LKS_INLINE struct data_fault lks_edge_fault(int64_t i, double previous, double edge)
+/* What is wrong with edge i, which is not the first. */
+LKS_INLINE struct data_fault lks_edge_fault(struct edges edges, int64_t i)
 {
-    const struct data_fault fault = {previous < edge ? NO_FAULT : EDGE_FALLS, LKS_F64, i,
-                                     (int64_t)lks_bits_of(edge), (int64_t)lks_bits_of(previous)};
+    const double previous = lks_edge_at(edges, i - 1), edge = lks_edge_at(edges, i);
+    const struct data_fault fault = {
+        previous < edge ? NO_FAULT : EDGE_FALLS, LKS_F64,     i, (int64_t)lks_bits_of(edge),
+        (int64_t)lks_bits_of(previous),          edges.origin};
     return fault;
 }
 

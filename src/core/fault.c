@@ -11,24 +11,29 @@ static const struct {
     [OFFSET_FALLS] = {"offsets", "which falls from the ", " in front of it"},
     [PARENT_OUTSIDE] = {"parents", "outside the ", " segments of out"},
     [PARENT_FALLS] = {"parents", "which falls from the ", " in front of it"},
-    [INDEX_OUTSIDE] = {"indices", "outside the ", " entries of in's first axis"},
+    [INDEX_OUTSIDE] = {"indices", "outside the ", " entries of in"},
 };
 
 lks_status lks_report_fault(const struct data_fault *fault)
 {
     if (fault->kind == NO_FAULT)
         return LKS_OK;
+    /* Parentheses show that a subscript counts from 1. */
+    const char *brackets = fault->origin ? "()" : "[]";
+    const int64_t at = fault->at + fault->origin;
     if (fault->kind == EDGE_FALLS)
         return LKS_FAIL(LKS_ERROR_DATA,
-                        "edges[%" PRId64 "] is %.17g, which does not rise from the %.17g in front "
-                        "of it",
-                        fault->at, lks_double_of((uint64_t)fault->value),
+                        "edges%c%" PRId64 "%c is %.17g, which does not rise from the %.17g in "
+                        "front of it",
+                        brackets[0], at, brackets[1], lks_double_of((uint64_t)fault->value),
                         lks_double_of((uint64_t)fault->bound));
-    const bool negative = fault->value < 0 && fault->type != LKS_U64;
-    return LKS_FAIL(LKS_ERROR_DATA, "%s[%" PRId64 "] is %s%" PRIu64 ", %s%" PRId64 "%s",
-                    wording[fault->kind].name, fault->at, negative ? "-" : "",
-                    negative ? -(uint64_t)fault->value : (uint64_t)fault->value,
-                    wording[fault->kind].before_bound, fault->bound,
+    const uint64_t origin = (uint64_t)fault->origin, value = (uint64_t)fault->value + origin;
+    const bool negative = (int64_t)value < 0 && fault->type != LKS_U64;
+    const bool falls = fault->kind == OFFSET_FALLS || fault->kind == PARENT_FALLS;
+    return LKS_FAIL(LKS_ERROR_DATA, "%s%c%" PRId64 "%c is %s%" PRIu64 ", %s%" PRId64 "%s",
+                    wording[fault->kind].name, brackets[0], at, brackets[1], negative ? "-" : "",
+                    negative ? -value : value, wording[fault->kind].before_bound,
+                    (int64_t)((uint64_t)fault->bound + (falls ? origin : 0)),
                     wording[fault->kind].after_bound);
 }
 

@@ -34,11 +34,6 @@ struct edges_job {
     int64_t first_bad[LKS_MAX_THREADS]; /* for each part; 0 if it has none */
 };
 
-static struct data_fault fault_at(struct edges edges, int64_t i)
-{
-    return lks_edge_fault(i, lks_edge_at(edges, i - 1), lks_edge_at(edges, i));
-}
-
 static void check_part(void *data, int part, int parts)
 {
     struct edges_job *job = data;
@@ -48,7 +43,7 @@ static void check_part(void *data, int part, int parts)
     for (int64_t i = share.begin; i < share.end && !first_bad; i++) {
         if (job->converted)
             job->converted[i] = lks_edge_at(edges, i);
-        if (i > 0 && fault_at(edges, i).kind != NO_FAULT)
+        if (i > 0 && lks_edge_fault(edges, i).kind != NO_FAULT)
             first_bad = i;
     }
     job->first_bad[part] = first_bad;
@@ -95,7 +90,7 @@ static lks_status plan_edges(struct cpu_engine *cpu, struct binning *binning)
     lks_team_run(&cpu->team, parts, check_part, &job);
     for (int part = 0; part < parts; part++) {
         if (job.first_bad[part]) {
-            const struct data_fault fault = fault_at(task->edges, job.first_bad[part]);
+            const struct data_fault fault = lks_edge_fault(task->edges, job.first_bad[part]);
             return lks_report_fault(&fault);
         }
     }

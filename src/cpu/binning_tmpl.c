@@ -77,11 +77,11 @@ static void find_between_edges(const struct binning *binning, const input *restr
 }
 
 /* Negative integers convert to values above any count. */
-static void find_integers(uint32_t count, const input *restrict in, int64_t n,
+static void find_integers(uint32_t origin, uint32_t count, const input *restrict in, int64_t n,
                           uint32_t *restrict bins)
 {
     for (int64_t i = 0; i < n; i++) {
-        const uint32_t low = (uint32_t)in[i];
+        const uint32_t low = (uint32_t)in[i] - origin;
         const uint32_t high = sizeof(input) > sizeof low ? (uint32_t)((uint64_t)in[i] >> 32) : 0;
         bins[i] = ((high == 0) & (low < count)) ? low : count;
     }
@@ -101,5 +101,5 @@ void KERNEL(binning)(const struct binning *binning, const void *in, int64_t n, u
     else if (binning->edges)
         find_between_edges(binning, in, n, bins);
     else if (!floats)
-        find_integers((uint32_t)task->bins, in, n, bins);
+        find_integers((uint32_t)task->origin, (uint32_t)task->bins, in, n, bins);
 }

@@ -26,8 +26,8 @@ static struct data_fault fault_at(const struct segments_task *task, int64_t i)
     const struct positions cuts = task->cuts;
     const int64_t entry = lks_position_at(cuts, i);
     const int64_t previous = i > 0 ? lks_position_at(cuts, i - 1) : entry;
-    return task->by_parents ? lks_parent_fault(cuts.type, i, previous, entry, task->count)
-                            : lks_offsets_fault(cuts.type, i - (i > 0), previous, entry, task->n);
+    return task->by_parents ? lks_parent_fault(cuts, i, previous, entry, task->count)
+                            : lks_offsets_fault(cuts, i - (i > 0), previous, entry, task->n);
 }
 
 /* Asks for `count` entries a little way beyond entry i. */
@@ -142,10 +142,18 @@ static void offsets_of_parents(const struct segments_task *task, int64_t first, 
                 prefetch_entries(task->cuts, offsets[i - 1], offsets[i] - offsets[i - 1]);
         }
     } else if (lks_width(task->cuts.type) == 4) {
-        mark_ends((struct positions){LKS_U32, task->cuts.data}, elements, first, count, offsets);
+        mark_ends((struct positions){LKS_U32, task->cuts.data, task->cuts.origin}, elements, first,
+                  count, offsets);
     } else {
-        mark_ends((struct positions){LKS_I64, task->cuts.data}, elements, first, count, offsets);
+        mark_ends((struct positions){LKS_I64, task->cuts.data, task->cuts.origin}, elements, first,
+                  count, offsets);
     }
+}
+
+LKS_INLINE void widen(struct positions offsets, int64_t first, int64_t count, int64_t *buffer)
+{
+    for (int64_t i = 1; i <= count; i++)
+        buffer[i] = lks_position_at(offsets, first + i);
 }
 
 const int64_t *lks_segment_offsets(const struct segments_task *task, int64_t first, int64_t count,
@@ -155,11 +163,12 @@ const int64_t *lks_segment_offsets(const struct segments_task *task, int64_t fir
     buffer[0] = begin;
     if (task->by_parents)
         offsets_of_parents(task, first, count, buffer);
-    else if (lks_width(cuts.type) == 8)
-        return (const int64_t *)cuts.data + first;
+    else if (lks_width(cuts.type) == 4)
+        widen((struct positions){LKS_U32, cuts.data, cuts.origin}, first, count, buffer);
+    else if (cuts.origin)
+        widen((struct positions){LKS_I64, cuts.data, cuts.origin}, first, count, buffer);
     else
-        for (int64_t i = 1; i <= count; i++)
-            buffer[i] = ((const uint32_t *)cuts.data)[first + i];
+        return (const int64_t *)cuts.data + first;
     return buffer;
 }
 

@@ -19,14 +19,14 @@ LKS_INLINE void hash_positions(int64_t first, int64_t n, uint64_t *restrict hash
         hashes[i] = lks_mix_on(product);
 }
 
-LKS_INLINE void hash_ids(lks_type type, const void *ids, int64_t first, int64_t n,
+LKS_INLINE void hash_ids(lks_type type, struct positions ids, int64_t first, int64_t n,
                          uint64_t *restrict hashes)
 {
-    lks_prefetch_far(ids, first * lks_width(type) + 2 * PREFETCH_BYTES, BLOCK * lks_width(type));
+    ids.type = type; /* as a constant */
+    lks_prefetch_far(ids.data, first * lks_width(type) + 2 * PREFETCH_BYTES,
+                     BLOCK * lks_width(type));
     for (int64_t i = 0; i < n; i++)
-        hashes[i] = lks_hash_id(type == LKS_I32   ? (uint64_t)((const int32_t *)ids)[first + i]
-                                : type == LKS_U32 ? ((const uint32_t *)ids)[first + i]
-                                                  : ((const uint64_t *)ids)[first + i]);
+        hashes[i] = lks_hash_id((uint64_t)lks_position_at(ids, first + i));
 }
 
 LKS_INLINE uint64_t digest_block(const struct digest_task *task, int64_t first, int64_t n)
@@ -34,11 +34,11 @@ LKS_INLINE uint64_t digest_block(const struct digest_task *task, int64_t first, 
     _Alignas(CACHE_LINE) uint64_t hashes[BLOCK];
     const elem *in = (const elem *)task->in + first;
     lks_prefetch_far(in, 2 * PREFETCH_BYTES, BLOCK * sizeof *in);
-    if (!task->ids)
+    if (!task->ids.data)
         hash_positions(first, n, hashes);
-    else if (task->id_type == LKS_I32)
+    else if (task->ids.type == LKS_I32)
         hash_ids(LKS_I32, task->ids, first, n, hashes);
-    else if (task->id_type == LKS_U32)
+    else if (task->ids.type == LKS_U32)
         hash_ids(LKS_U32, task->ids, first, n, hashes);
     else
         hash_ids(LKS_U64, task->ids, first, n, hashes);

@@ -46,6 +46,7 @@ static const struct backend backend = {
     .kernel = lks_cpu_kernel,
     .digest = lks_cpu_digest,
     .compare = lks_cpu_compare,
+    .increment = lks_cpu_increment,
 };
 
 lks_status lks_cpu_create(const char *isa, struct engine **engine)

@@ -45,5 +45,6 @@ lks_status lks_cpu_matmul(struct engine *engine, const struct matmul_task *task)
 lks_status lks_cpu_kernel(struct engine *engine, struct kernel_task *task);
 lks_status lks_cpu_digest(struct engine *engine, const struct digest_task *task);
 lks_status lks_cpu_compare(struct engine *engine, const struct compare_task *task);
+lks_status lks_cpu_increment(struct engine *engine, const struct increment_task *task);
 
 #endif

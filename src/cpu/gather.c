@@ -64,7 +64,7 @@ LKS_INLINE int64_t copy_batch(struct entries entries, struct positions indices, 
 LKS_INLINE int64_t copy_entries(const struct gather_share *share, lks_type type, int64_t bytes)
 {
     const struct gather_task *task = share->task;
-    const struct positions indices = {type, task->indices.data};
+    const struct positions indices = {type, task->indices.data, task->indices.origin};
     const int64_t width = lks_width(task->entry.type), skipped = share->elements.begin * width;
     const struct entries entries = {
         .in = (const char *)task->entry.data + skipped,
@@ -161,7 +161,7 @@ lks_status lks_cpu_gather(struct engine *engine, const struct gather_task *task)
     const int64_t at = atomic_load(&job.first_bad);
     if (at == task->count)
         return LKS_OK;
-    const struct data_fault fault = {INDEX_OUTSIDE, task->indices.type, at,
-                                     lks_position_at(task->indices, at), task->entries};
+    const struct data_fault fault =
+        lks_index_fault(task->indices, at, lks_position_at(task->indices, at), task->entries);
     return lks_report_fault(&fault);
 }

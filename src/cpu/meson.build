@@ -11,6 +11,7 @@ library_sources += files(
   'fold.c',
   'gather.c',
   'histogram.c',
+  'increment.c',
   'isa.c',
   'kernel.c',
   'kernel_columns.c',

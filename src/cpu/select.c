@@ -54,7 +54,8 @@ static void keep_chunk(const struct select_job *job, const uint64_t *marks, int6
     int64_t wanted = (kept.end - kept.begin) * width, held = 0;
     for (int64_t i = 0; held < wanted; i += piece) {
         held += width * job->of_out->keep(marks + i / MARKS_PER_WORD, lks_min(piece, n - i),
-                                          in ? in + i * width : NULL, first + i, buffer + held);
+                                          in ? in + i * width : NULL, task->origin + first + i,
+                                          buffer + held);
         int64_t written = lks_min(held, wanted);
         if (job->stream)
             written = lks_stream_lines(out, buffer, written);

@@ -11,11 +11,14 @@ namespace lks
 constexpr unsigned kNoBin = ~0U;
 
 struct ByValue {
+    unsigned origin;
+
     template <class T>
     __device__ unsigned operator()(T sample) const
     {
         // A negative one wraps past every bin.
-        return sizeof sample <= 4 || uint64_t(sample) >> 32 == 0 ? unsigned(sample) : kNoBin;
+        return sizeof sample <= 4 || uint64_t(sample) >> 32 == 0 ? unsigned(sample) - origin
+                                                                 : kNoBin;
     }
 };
 

@@ -14,7 +14,13 @@ using Total = GridTotal<Operator<uint64_t, LKS_SUM>, kWarps>;
 template <class Id>
 struct GivenIds {
     const Id *ids;
-    __device__ uint64_t operator()(int64_t i) const { return lks_hash_id(__ldg(ids + i)); }
+    uint64_t origin;
+
+    explicit GivenIds(positions given)
+        : ids(static_cast<const Id *>(given.data)), origin(given.origin)
+    {
+    }
+    __device__ uint64_t operator()(int64_t i) const { return lks_hash_id(__ldg(ids + i) - origin); }
 };
 
 struct Positions {
@@ -40,12 +46,12 @@ __global__ __launch_bounds__(kThreads, kResident) void digest_elements(const T *
 template <class F>
 lks_status with_ids(const digest_task &task, F f)
 {
-    if (!task.ids)
+    if (!task.ids.data)
         return task.n < LKS_LOW_IDS ? f(LowPositions()) : f(Positions());
-    switch (task.id_type) {
-    case LKS_I32: return f(GivenIds<int32_t>{static_cast<const int32_t *>(task.ids)});
-    case LKS_U32: return f(GivenIds<uint32_t>{static_cast<const uint32_t *>(task.ids)});
-    default: return f(GivenIds<uint64_t>{static_cast<const uint64_t *>(task.ids)});
+    switch (task.ids.type) {
+    case LKS_I32: return f(GivenIds<int32_t>(task.ids));
+    case LKS_U32: return f(GivenIds<uint32_t>(task.ids));
+    default: return f(GivenIds<uint64_t>(task.ids));
     }
 }
 

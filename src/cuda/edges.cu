@@ -22,12 +22,10 @@ __global__ __launch_bounds__(kThreads) void fill_table(struct edges given, int64
 {
     const int64_t i = int64_t(blockIdx.x) * kThreads + threadIdx.x;
     if (i <= bins) {
-        const double edge = lks_edge_at(given, i);
         if (given.data != table.edges)
-            table.edges[i] = edge;
+            table.edges[i] = lks_edge_at(given, i);
         if (i > 0)
-            if (const data_fault fault = lks_edge_fault(i, lks_edge_at(given, i - 1), edge);
-                fault.kind != NO_FAULT)
+            if (const data_fault fault = lks_edge_fault(given, i); fault.kind != NO_FAULT)
                 report_fault(report, fault);
     }
     if (i <= lks_grid_cells(bins)) {
@@ -59,6 +57,6 @@ lks_status lks::make_edge_table(const Queue &queue, const histogram_task &task, 
         LKS_TRY(queue.launch(write_even_edges, {lks_divide_up(edges, kThreads), kThreads},
                              *task.even, table->edges));
     return queue.launch(fill_table, {lks_divide_up(lks_max(edges, entries), kThreads), kThreads},
-                        task.even ? (struct edges){LKS_F64, table->edges} : task.edges, task.bins,
-                        *table, report);
+                        task.even ? (struct edges){LKS_F64, table->edges, 0} : task.edges,
+                        task.bins, *table, report);
 }

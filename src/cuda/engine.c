@@ -307,6 +307,7 @@ static const struct backend backend = {
     .kernel = lks_cuda_kernel,
     .digest = lks_cuda_digest,
     .compare = lks_cuda_compare,
+    .increment = lks_cuda_increment,
     .enter = enter,
     .leave = leave,
     .wait = wait_for_stream,

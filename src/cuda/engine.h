@@ -88,6 +88,7 @@ lks_status lks_cuda_matmul(struct engine *, const struct matmul_task *);
 lks_status lks_cuda_kernel(struct engine *, struct kernel_task *);
 lks_status lks_cuda_digest(struct engine *, const struct digest_task *);
 lks_status lks_cuda_compare(struct engine *, const struct compare_task *);
+lks_status lks_cuda_increment(struct engine *, const struct increment_task *);
 
 LKS_END_C
 

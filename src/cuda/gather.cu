@@ -42,8 +42,7 @@ __global__ __launch_bounds__(kThreads) void gather_words(const __grid_constant__
     for (int r = 0; r < kInFlight; r++) {
         const bool inside = uint64_t(index[r]) < uint64_t(job.entries);
         if (at[r] < job.count && !inside)
-            report_fault(job.report,
-                         {INDEX_OUTSIDE, job.indices.type, at[r], index[r], job.entries});
+            report_fault(job.report, lks_index_fault(job.indices, at[r], index[r], job.entries));
         moves[r] = at[r] < job.count && inside && job.words > 0;
         if (moves[r])
             words[r] = __ldg(reinterpret_cast<const W *>(

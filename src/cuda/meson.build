@@ -86,7 +86,7 @@ host_flags = '-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,
 library_sources += files('engine.c', 'kernel.c', 'resident.c')
 cuda_units = [
   'axes', 'columns', 'compare', 'copy', 'digest', 'edges', 'exact', 'exact_segments',
-  'exact_short_lines', 'exact_strands', 'gather', 'histogram', 'histogram_floats', 'matmul',
+  'exact_short_lines', 'exact_strands', 'gather', 'histogram', 'histogram_floats', 'increment', 'matmul',
   'matmul_direct', 'matmul_fma', 'matmul_panels', 'matmul_tensor', 'matmul_vectors', 'partition',
   'probe', 'radix', 'reduce', 'reduce_any_order', 'reduce_nodes', 'reduce_segments',
   'reduce_strands', 'reduce_tree', 'scan', 'scan_segments', 'segments', 'select', 'short_lines',

@@ -257,7 +257,7 @@ lks_status Partition::run(const Queue &queue, Input *input, weight_survey *surve
     LKS_TRY(!type                  ? scatter(NoWeight())
             : lks_width(type) == 4 ? scatter(uint32_t())
                                    : scatter(uint64_t()));
-    input->samples = {{keys, key_type(shift)}, Samples::kByValue, {}, {}};
+    input->samples = {{keys, key_type(shift)}, Samples::kByValue, {}, {}, {}};
     input->weights = {weights, type};
     input->starts = job.starts;
     return LKS_OK;

@@ -42,7 +42,7 @@ lks_status reduce_as_segments(const Queue &queue, const nodes_task &task)
 
     int64_t *offsets;
     LKS_TRY(queue.take(lines.count * nodes + 1, &offsets));
-    job.cuts = Cuts::of_offsets({LKS_I64, offsets}, lines.count * nodes, job.size, nullptr);
+    job.cuts = Cuts::of_offsets({LKS_I64, offsets, 0}, lines.count * nodes, job.size, nullptr);
     LKS_TRY(lks_cuda_report(queue.engine(), &job.cuts.report));
     LKS_TRY(queue.launch(write_offsets, {lines.count / kThreads + 1, kThreads}, task.position,
                          lines.length, lines.count, nodes, offsets));

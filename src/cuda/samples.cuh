@@ -81,6 +81,7 @@ struct Samples {
     enum Rule { kByValue, kByEvenBins, kByEdges };
     Column column;
     Rule rule;
+    ByValue by_value;
     ByEvenBins even;
     EdgeTable edges;
 
@@ -90,7 +91,7 @@ struct Samples {
                               unsigned (&bins)[B::kSize]) const
     {
         if (rule == kByValue) {
-            column.read_integers(batch, [&](int j, auto sample) { bins[j] = ByValue()(sample); });
+            column.read_integers(batch, [&](int j, auto sample) { bins[j] = by_value(sample); });
         } else {
             double values[B::kSize];
             const auto convert = [&](int j, auto sample) { values[j] = sample; };

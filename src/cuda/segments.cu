@@ -40,7 +40,7 @@ __device__ bool write_row(const segments_task &task, const Batch<Offset> &batch,
     const int64_t i = first + lane_id();
     const int64_t previous = i > 0 && i <= high ? lks_position_at(task.cuts, i - 1) : -1;
     const int64_t parent = i < high ? lks_position_at(task.cuts, i) : i == high ? batch.end : -1;
-    const data_fault fault = lks_parent_fault(task.cuts.type, i, previous, parent, task.count);
+    const data_fault fault = lks_parent_fault(task.cuts, i, previous, parent, task.count);
     const bool is_bad = i < high && fault.kind != NO_FAULT;
     if (__any_sync(kAllLanes, is_bad)) {
         if (is_bad)
@@ -121,7 +121,7 @@ lks_status reduce_by_parents(const Queue &queue, const segments_task &task, Segm
     const int64_t size = lks_min(task.count, lks_min(spare_bytes / sizeof(Offset), 1 << 30));
     Batch<Offset> batch = {0, 0, nullptr};
     LKS_TRY(queue.take(size + 1, &batch.offsets));
-    job.cuts = Cuts::of_offsets({sizeof(Offset) == 4 ? LKS_U32 : LKS_I64, batch.offsets}, size,
+    job.cuts = Cuts::of_offsets({sizeof(Offset) == 4 ? LKS_U32 : LKS_I64, batch.offsets, 0}, size,
                                 task.n, job.cuts.report);
     const int64_t blocks =
         queue.resident_blocks(task.n + 1, kThreads * kRows, kBlocksPerMultiprocessor);

@@ -49,7 +49,9 @@ struct Cuts {
     }
     __device__ int64_t receive(uint2 halves) const
     {
-        return offsets.type == LKS_I32 ? int32_t(halves.x) : same_bits<int64_t>(halves);
+        const uint64_t offset =
+            offsets.type == LKS_I32 ? int32_t(halves.x) : same_bits<int64_t>(halves);
+        return offset - offsets.origin;
     }
 
     __device__ int64_t start_of(int64_t segment) const { return receive(request(segment)); }

@@ -14,6 +14,7 @@ constexpr int kWarps = sizeof(W) == 4 ? 8 : 4;
 struct SelectJob {
     int64_t n, capacity;
     bool positions;
+    int origin;
     Source mask, in;
     Prefetcher mask_ahead, in_ahead;
     int distance; // of their fetches
@@ -119,7 +120,7 @@ __global__ __launch_bounds__(kWarps<W> *kLanes,
     // Rows of stores start at multiples of 32 outputs.
     const int64_t start = warp_counts[warp_id()];
     const int count = lks_max(0, lks_min(job.capacity - start, lanes.total));
-    const uint64_t origin = job.positions ? first : 0;
+    const uint64_t origin = job.positions ? job.origin + first : 0;
     with_narrower<uint64_t>(job.width, [&](auto raw) {
         using Raw = decltype(raw);
         Raw *const out = static_cast<Raw *>(job.out) + start;
@@ -141,6 +142,7 @@ lks_status lks_cuda_select(engine *engine, const select_task *task)
     job.n = task->n;
     job.capacity = task->capacity;
     job.positions = task->positions;
+    job.origin = task->origin;
     job.found = task->found;
     job.mask = Source::of(task->mask, LKS_COUNT_NONZERO, plan);
     job.mask_ahead = Prefetcher(job.mask, task->n);

@@ -93,9 +93,8 @@ __device__ bool walk(const Cuts &cuts, const Share &share, Visitor &visitor)
         }
         if (run.begin < 0 || run.begin > end || end > cuts.n) {
             if (lane == 0)
-                report_fault(cuts.report,
-                             lks_offsets_fault(cuts.offsets.type, lks_max(0, run.segment),
-                                               run.begin, end, cuts.n));
+                report_fault(cuts.report, lks_offsets_fault(cuts.offsets, lks_max(0, run.segment),
+                                                            run.begin, end, cuts.n));
             return false;
         }
         run.length = end - run.begin;

@@ -21,6 +21,7 @@ enum use {
     IN_STEP = 512,     /* such an output may lie over such an input, element for element */
     BY_VALUE = 1024,   /* a scalar input that `launch` reads itself if it is in host memory */
     SPARSE = 2048,     /* other data decides which of this input's elements count */
+    FROM_ZERO = 4096,  /* positions that the kernel writes from 0, whatever the call's origin */
 };
 
 struct operand {
@@ -40,7 +41,8 @@ struct call {
     struct operand *operands;
     int count;
 
-    bool plain; /* what lks_run finds out: their views are, and lie apart */
+    bool plain;     /* what lks_run finds out: their views are, and lie apart */
+    uint8_t origin; /* of positions. lks_run sets it before the check */
 };
 
 /* Initialises both `operands` and `count`. */
@@ -85,6 +87,9 @@ lks_status lks_run(lks_context *context, struct call *call);
 
 /* The same for a call that has passed lks_check_call, from within lks_run. It takes no detour. */
 lks_status lks_run_checked(lks_context *context, struct call *call);
+
+/* The detour of a context that needs it only because its origin is not 0. */
+lks_status lks_run_from_origin(lks_context *context, struct call *call);
 
 LKS_INLINE bool lks_is_given(const struct operand *operand)
 {

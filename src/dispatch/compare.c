@@ -20,7 +20,9 @@ static lks_status launch(struct engine *engine, const struct call *call,
         .b = views[B]->data,
         .out = views[DIFFERENCE]->data,
     };
-    return engine->backend->compare(engine, &task);
+    LKS_TRY(engine->backend->compare(engine, &task));
+    const struct increment_task first = {sizeof task.out->first, 1, &task.out->first};
+    return call->origin ? engine->backend->increment(engine, &first) : LKS_OK;
 }
 
 lks_status lks_compare(lks_context *context, lks_array a, lks_array b, lks_difference *difference)

@@ -151,3 +151,26 @@ lks_status lks_context_set_stream(lks_context *context, void *cuda_stream, int w
     context->wait = wait != 0;
     return LKS_OK;
 }
+
+void lks_bypass_trace(lks_context *context)
+{
+    context->detour = context->origin ? lks_run_from_origin : NULL;
+}
+
+static lks_status set_origin(lks_context *context, int origin, int *previous)
+{
+    LKS_TRY(lks_resolve_context(&context));
+    if (origin != 0 && origin != 1)
+        return LKS_REFUSE("origin is %d, and must be 0 or 1", origin);
+    if (previous)
+        *previous = context->origin;
+    context->origin = origin;
+    if (!lks_is_tracing(context))
+        lks_bypass_trace(context);
+    return LKS_OK;
+}
+
+lks_status lks_context_set_origin(lks_context *context, int origin, int *previous)
+{
+    return lks_report(__func__, set_origin(context, origin, previous));
+}

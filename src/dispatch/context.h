@@ -26,7 +26,7 @@ static inline struct message lks_keep_message(void)
 
 struct lks_context {
     /* If set, lks_run hands each call to this, unchecked, and does no more than report its status.
-     */
+     * Only then does a call get the context's origin, so that others pay nothing for it. */
     lks_status (*detour)(lks_context *, struct call *);
 
     enum mode mode;
@@ -36,6 +36,7 @@ struct lks_context {
     int device;              /* -1 unless the backend's name has one */
     void *stream;
     bool wait;
+    int origin;
     uint64_t queued_on; /* a bit for each device that may have work that nobody has waited for */
 
     struct journal *journal; /* NULL without a trace */
@@ -44,6 +45,9 @@ struct lks_context {
 
 /* Replaces NULL by the thread's default context. */
 lks_status lks_resolve_context(lks_context **context);
+
+/* Gives a context the detour that its origin needs, in place of any other. */
+void lks_bypass_trace(lks_context *context);
 
 /* The pair that "verify" compares. The first one's results are delivered. */
 LKS_INLINE struct engine *lks_first_verified(const lks_context *context)

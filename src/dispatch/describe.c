@@ -1,8 +1,9 @@
-/* What a program can ask about contexts and devices. */
+/* What a program can ask about contexts, devices and kernels. */
 #include "core/error.h"
 #include "cpu/cpu.h"
 #include "cuda/gpu.h"
 #include "dispatch/context.h"
+#include "jit/source.h"
 
 /* `size` is the first member of an info struct. */
 static lks_status check_info(const size_t *size, size_t needed)
@@ -57,4 +58,36 @@ static lks_status describe_device(int device, lks_device_info *info)
 lks_status lks_device_describe(int device, lks_device_info *info)
 {
     return lks_report(__func__, describe_device(device, info));
+}
+
+static lks_status describe_argument(const lks_kernel *kernel, int index, lks_argument_info *info)
+{
+    LKS_TRY(check_info((const size_t *)info, sizeof *info));
+    if (!kernel)
+        return LKS_REFUSE("kernel is NULL");
+    const int count = kernel->parameters.arguments;
+    if (index < 0 || index >= count)
+        return LKS_REFUSE("index is %d, and the kernel takes %d arguments", index, count);
+    const struct parameter *parameter = kernel->parameters.at;
+    while (parameter->argument != index)
+        parameter++;
+
+    const lks_type fixed = lks_fixed_result_type(parameter->op);
+    const struct written_type type =
+        fixed ? (struct written_type){fixed, 0, fixed == LKS_U8} : parameter->written;
+    *info = (lks_argument_info){
+        .size = info->size,
+        .count = count,
+        .name = parameter->name,
+        .role = parameter->role == ROLE_IN ? "" : lks_role_name(parameter),
+        .type = (int32_t)type.type,
+        .placeholder = type.placeholder,
+        .boolean = type.boolean,
+    };
+    return LKS_OK;
+}
+
+lks_status lks_kernel_describe(const lks_kernel *kernel, int index, lks_argument_info *info)
+{
+    return lks_report(__func__, describe_argument(kernel, index, info));
 }

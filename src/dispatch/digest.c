@@ -15,10 +15,9 @@ static lks_status launch(struct engine *engine, const struct call *call,
 {
     const struct digest_task task = {
         .type = views[IN]->type,
-        .id_type = views[IDS]->type,
         .n = call->operands[IN].size,
         .in = views[IN]->data,
-        .ids = call->operands[IDS].use ? views[IDS]->data : NULL,
+        .ids = {views[IDS]->type, call->operands[IDS].use ? views[IDS]->data : NULL, call->origin},
         .out = views[OUT]->data,
     };
     return engine->backend->digest(engine, &task);

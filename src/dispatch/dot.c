@@ -8,7 +8,7 @@ enum { X, Y, OUT };
 static lks_status check(struct call *call)
 {
     const lks_op op = *(const lks_op *)call->arguments;
-    const struct operand *operands = call->operands;
+    struct operand *operands = call->operands;
     if (op != LKS_SUM && !lks_is_exact(op))
         return LKS_REFUSE("op is %d, and needs to be LKS_SUM, LKS_SUM_EXACT or LKS_SUM_PARTIAL",
                           (int)op);

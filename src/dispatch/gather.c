@@ -31,7 +31,7 @@ static lks_status launch(struct engine *engine, const struct call *call,
         .stride = has_elements && in->shape[0] > 1 ? in->stride[0] : 0,
         .size = size,
         .entry = has_elements ? lks_merge_axes(&entry) : lks_vector(in->data, in->type, size),
-        .indices = {views[INDICES]->type, views[INDICES]->data},
+        .indices = {views[INDICES]->type, views[INDICES]->data, call->origin},
         .out = views[OUT]->data,
     };
     return engine->backend->gather(engine, &task);

@@ -4,7 +4,7 @@
 
 enum { IN, WEIGHTS, OUT, EDGES };
 
-static lks_status check_out(const struct operand *weights, const struct operand *out)
+static lks_status check_out(const struct operand *weights, struct operand *out)
 {
     const lks_array *view = out->view;
     const bool floats = lks_is_given(weights) && lks_is_float(weights->view->type);
@@ -33,7 +33,7 @@ static lks_status check_out(const struct operand *weights, const struct operand 
 static lks_status check(struct call *call)
 {
     struct even_bins *even = call->arguments;
-    const struct operand *operands = call->operands;
+    struct operand *operands = call->operands;
     LKS_TRY(lks_check_size(&operands[WEIGHTS], operands[IN].size, "one for each element of in"));
     LKS_TRY(check_out(&operands[WEIGHTS], &operands[OUT]));
     const int64_t bins = operands[OUT].view->shape[0];
@@ -54,8 +54,9 @@ static lks_status launch(struct engine *engine, const struct call *call,
         .out_type = views[OUT]->type,
         .n = call->operands[IN].size,
         .bins = views[OUT]->shape[0],
+        .origin = call->origin,
         .even = call->arguments,
-        .edges = {edges.type, edges.data},
+        .edges = {edges.type, edges.data, call->origin},
         .in = views[IN]->data,
         .weights = views[WEIGHTS]->data,
         .out = views[OUT]->data,

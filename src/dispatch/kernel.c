@@ -211,7 +211,9 @@ static uint16_t use_of(const struct parameter *parameter, const lks_array *view)
     case ROLE_IN: return READ | ANY_STRIDES | (view->rank == 0 ? BY_VALUE : 0);
     case ROLE_INOUT: return READ | WRITE | ANY_STRIDES;
     case ROLE_RAW: return READ | SPARSE;
-    default: return WRITE | (parameter->op == LKS_SUM_PARTIAL ? 0 : ANY_STRIDES);
+    default:
+        return WRITE | (parameter->op == LKS_SUM_PARTIAL ? 0 : ANY_STRIDES) |
+               (lks_is_locating(parameter->op) ? FROM_ZERO : 0);
     }
 }
 

@@ -20,7 +20,7 @@ static bool widens(int32_t from, int32_t to)
     return to == LKS_I64 || (to == LKS_U64 && lks_is_unsigned(from));
 }
 
-lks_status lks_check_any_operator(lks_op op, const struct operand *in, const struct operand *out)
+lks_status lks_check_any_operator(lks_op op, const struct operand *in, struct operand *out)
 {
     const int32_t from = in->view->type, to = out->view->type, fixed = lks_fixed_result_type(op);
     if (!lks_op_name(op))
@@ -32,6 +32,8 @@ lks_status lks_check_any_operator(lks_op op, const struct operand *in, const str
     if (fixed && to != fixed)
         return LKS_REFUSE("%s has type %s, and needs %s: that is what %s gives", out->name,
                           lks_type_name(to), lks_type_name(fixed), lks_op_name(op));
+    if (lks_is_locating(op))
+        out->use |= FROM_ZERO;
 
     const bool may_widen = lks_is_arithmetic(op) || op == LKS_SUM_EXACT;
     if (to == from || fixed || (may_widen && widens(from, to)))
@@ -43,7 +45,7 @@ lks_status lks_check_any_operator(lks_op op, const struct operand *in, const str
 }
 
 lks_status lks_check_scan(lks_op op, lks_scan_kind kind, const struct operand *in,
-                          const struct operand *out)
+                          struct operand *out)
 {
     if (lks_is_exact(op) || lks_is_locating(op) || lks_is_counting(op))
         return LKS_REFUSE("op %s has no scan: LKS_SUM, LKS_PROD, LKS_MIN, LKS_MAX and the bitwise "

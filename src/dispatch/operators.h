@@ -8,11 +8,11 @@
 const char *lks_op_name(lks_op op);
 
 /* lks_check_operator, without its short cut. */
-lks_status lks_check_any_operator(lks_op op, const struct operand *in, const struct operand *out);
+lks_status lks_check_any_operator(lks_op op, const struct operand *in, struct operand *out);
 
-/* An operator that applies to the input's type and gives the output's. */
-LKS_INLINE lks_status lks_check_operator(lks_op op, const struct operand *in,
-                                         const struct operand *out)
+/* An operator that applies to the input's type and gives the output's. It marks an output of
+ * positions. */
+LKS_INLINE lks_status lks_check_operator(lks_op op, const struct operand *in, struct operand *out)
 {
     const bool takes_every_type = lks_is_arithmetic(op) || lks_is_ordering(op);
     return takes_every_type && out->view->type == in->view->type
@@ -22,7 +22,7 @@ LKS_INLINE lks_status lks_check_operator(lks_op op, const struct operand *in,
 
 /* Likewise, for an operator that has a scan, and a kind of scan. */
 lks_status lks_check_scan(lks_op op, lks_scan_kind kind, const struct operand *in,
-                          const struct operand *out);
+                          struct operand *out);
 
 /* The elements of `out` that one result takes. */
 LKS_INLINE int lks_result_size(lks_op op)

@@ -1,12 +1,20 @@
 #include "dispatch/ordering.h"
 
-lks_status lks_check_keys_and_values(struct operand *operands, int64_t length)
+lks_status lks_check_positions(const struct call *call, struct operand *out, int64_t last)
 {
+    if (lks_is_given(out))
+        out->use |= FROM_ZERO;
+    return lks_check_index(out, last + call->origin);
+}
+
+lks_status lks_check_keys_and_values(struct call *call, int64_t length)
+{
+    struct operand *operands = call->operands;
     if (!lks_is_given(&operands[VALUES_OUT]))
         operands[VALUES].use = 0;
     LKS_TRY(lks_check_type(&operands[KEYS_OUT], operands[KEYS].view->type, "that of keys"));
     if (!lks_is_given(&operands[VALUES]))
-        return lks_check_index(&operands[VALUES_OUT], length - 1);
+        return lks_check_positions(call, &operands[VALUES_OUT], length - 1);
     return lks_check_type(&operands[VALUES_OUT], operands[VALUES].view->type, "that of values");
 }
 

@@ -7,9 +7,12 @@
 /* The first operands of a split and of a sort. */
 enum { KEYS, VALUES, KEYS_OUT, VALUES_OUT };
 
+/* An output of positions, which kernels count from 0 up to `last`. It may be left out. */
+lks_status lks_check_positions(const struct call *call, struct operand *out, int64_t last);
+
 /* Checks the types of those operands, where keys are ordered in rows of `length`. Values that go
  * nowhere lose their use. */
-lks_status lks_check_keys_and_values(struct operand *operands, int64_t length);
+lks_status lks_check_keys_and_values(struct call *call, int64_t length);
 
 /* Checks an order, and that `keys` has a last axis, whose extent it gives. */
 lks_status lks_check_rows(lks_order order, const struct operand *keys, int64_t *length);

@@ -28,28 +28,36 @@ LKS_INLINE lks_status execute(const struct route *route, const struct call *call
     return call->primitive->launch(route->engine, call, views);
 }
 
-LKS_INLINE lks_status run_checked(lks_context *context, struct call *call)
+LKS_INLINE lks_status run_checked(lks_context *context, struct call *call, bool staged)
 {
     if (!lks_has_work(call))
         return LKS_OK;
     struct route route;
     LKS_TRY(lks_open_route(context, call, &route));
-    return lks_close_route(&route, execute(&route, call));
+    return lks_close_route(&route, staged ? execute_staged(&route, call) : execute(&route, call));
 }
 
 static lks_status run(lks_context *context, struct call *call)
 {
     if (!context)
         LKS_TRY(lks_resolve_context(&context));
-    if (context->detour)
+    if (context->detour) {
+        call->origin = (uint8_t)context->origin;
         return context->detour(context, call);
+    }
     LKS_TRY(lks_check_call(call));
-    return run_checked(context, call);
+    return run_checked(context, call, false);
 }
 
 lks_status lks_run_checked(lks_context *context, struct call *call)
 {
-    return run_checked(context, call);
+    return run_checked(context, call, call->origin != 0);
+}
+
+lks_status lks_run_from_origin(lks_context *context, struct call *call)
+{
+    LKS_TRY(lks_check_call(call));
+    return lks_run_checked(context, call);
 }
 
 lks_status lks_run(lks_context *context, struct call *call)

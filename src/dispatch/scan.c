@@ -16,7 +16,7 @@ struct arguments {
 static lks_status check_whole(struct call *call)
 {
     const struct arguments *arguments = call->arguments;
-    const struct operand *in = &call->operands[IN], *out = &call->operands[OUT];
+    struct operand *in = &call->operands[IN], *out = &call->operands[OUT];
     LKS_TRY(lks_check_scan(arguments->op, arguments->kind, in, out));
     if (arguments->kind == LKS_INCLUSIVE)
         return lks_check_size(out, in->size, "as many as in, in an inclusive scan");
@@ -29,7 +29,7 @@ static lks_status check_axis(struct call *call)
 {
     const struct arguments *arguments = call->arguments;
     const lks_array *in = call->operands[IN].view;
-    const struct operand *out = &call->operands[OUT];
+    struct operand *out = &call->operands[OUT];
     LKS_TRY(lks_check_scan(arguments->op, arguments->kind, &call->operands[IN], out));
     if (arguments->axis < 0 || arguments->axis >= in->rank)
         return LKS_REFUSE("axis is %d, and in has rank %d", arguments->axis, in->rank);

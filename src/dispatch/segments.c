@@ -32,7 +32,7 @@ static lks_status count_results(lks_op op, const struct operand *out, int64_t *c
 static lks_status check_offsets(struct call *call)
 {
     const struct arguments *arguments = call->arguments;
-    const struct operand *out = &call->operands[OUT];
+    struct operand *out = &call->operands[OUT];
     int64_t results;
     LKS_TRY(lks_check_operator(arguments->op, &call->operands[IN], out));
     LKS_TRY(count_by_offsets(call));
@@ -74,7 +74,7 @@ static lks_status launch(struct engine *engine, const struct call *call,
         .by_parents = arguments->by_parents,
         .n = call->operands[IN].size,
         .count = arguments->count,
-        .cuts = {views[CUTS]->type, views[CUTS]->data},
+        .cuts = {views[CUTS]->type, views[CUTS]->data, call->origin},
         .in = views[IN]->data,
         .out = views[OUT]->data,
     };
@@ -102,7 +102,8 @@ static lks_status confine(lks_context *context, const struct call *call, struct 
             int64_t wide;
         } offset;
         LKS_TRY(lks_reduce(context, extremes[i], offsets, lks_scalar(&offset, offsets.type)));
-        const int64_t end = lks_position_at((struct positions){offsets.type, &offset}, 0);
+        const int64_t end =
+            lks_position_at((struct positions){offsets.type, &offset, call->origin}, 0);
         ends[i] = lks_min(lks_max(end, 0), call->operands[IN].size);
     }
     spans[IN] = (struct span){ends[0], lks_max(ends[1] - ends[0], 0)};

@@ -12,7 +12,7 @@ static lks_status check_count(const struct operand *count)
 
 static lks_status check_nonzero(struct call *call)
 {
-    LKS_TRY(lks_check_index(&call->operands[OUT], call->operands[MASK].size - 1));
+    LKS_TRY(lks_check_index(&call->operands[OUT], call->operands[MASK].size - 1 + call->origin));
     return check_count(&call->operands[COUNT]);
 }
 
@@ -32,6 +32,7 @@ static lks_status launch(struct engine *engine, const struct call *call,
         .n = call->operands[MASK].size,
         .capacity = call->operands[OUT].size,
         .positions = positions,
+        .origin = call->origin,
         .width = lks_width(views[OUT]->type),
         .mask = lks_merge_axes(views[MASK]),
         .in = positions ? LKS_NONE : lks_merge_axes(views[IN]),

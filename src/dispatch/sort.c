@@ -14,7 +14,7 @@ static lks_status check(struct call *call)
     for (int i = VALUES; i <= VALUES_OUT; i++)
         if (lks_is_given(&operands[i]))
             LKS_TRY(lks_check_shape(&operands[i], operands[KEYS].view, 1, "that of keys"));
-    return lks_check_keys_and_values(operands, arguments->length);
+    return lks_check_keys_and_values(call, arguments->length);
 }
 
 static lks_status launch(struct engine *engine, const struct call *call,

@@ -29,9 +29,9 @@ static lks_status check(struct call *call)
 
     for (int i = VALUES; i <= VALUES_OUT; i++)
         LKS_TRY(lks_check_size(&operands[i], n, "as many as keys"));
-    LKS_TRY(lks_check_keys_and_values(operands, n));
+    LKS_TRY(lks_check_keys_and_values(call, n));
     LKS_TRY(lks_check_size(&operands[OFFSETS], (1 << digit->bits) + 1, "2^bits + 1"));
-    return lks_check_index(&operands[OFFSETS], n);
+    return lks_check_positions(call, &operands[OFFSETS], n);
 }
 
 static lks_status launch(struct engine *engine, const struct call *call,

@@ -73,6 +73,11 @@ lks_status lks_duplicate(struct end *from, struct engine *engine, struct end *co
     return to_host ? from->engine->backend->wait(from->engine) : LKS_OK;
 }
 
+static bool needs_increment(const struct call *call, const struct operand *operand)
+{
+    return call->origin && operand->use & FROM_ZERO;
+}
+
 static bool needs_copy(const struct route *route, struct engine *engine, const struct call *call,
                        const struct operand *operand)
 {
@@ -84,7 +89,7 @@ static bool needs_copy(const struct route *route, struct engine *engine, const s
     if (reaching(route, operand, engine) != engine)
         return true;
     const struct primitive *primitive = call->primitive;
-    return !(operand->use & ANY_STRIDES) &&
+    return (!(operand->use & ANY_STRIDES) || needs_increment(call, operand)) &&
            !(primitive->takes ? primitive->takes : lks_is_contiguous)(operand->view);
 }
 
@@ -102,7 +107,15 @@ lks_status lks_compute(const struct route *route, struct engine *engine, const s
         LKS_TRY((filled ? lks_duplicate : make_room_to_copy)(original, engine, copy));
         staging->views[i] = &copy->view;
     }
-    return call->primitive->launch(engine, call, staging->views);
+    LKS_TRY(call->primitive->launch(engine, call, staging->views));
+    for (int i = 0; i < call->count; i++) {
+        if (!needs_increment(call, &call->operands[i]))
+            continue;
+        const lks_array *view = staging->views[i];
+        const struct increment_task task = {lks_width(view->type), lks_size(view), view->data};
+        LKS_TRY(engine->backend->increment(engine, &task));
+    }
+    return LKS_OK;
 }
 
 lks_status lks_deliver(const struct call *call, const struct staging *staging)

@@ -17,10 +17,10 @@ static int64_t k_of(const struct operand *output)
 static lks_status check(struct call *call)
 {
     struct arguments *arguments = call->arguments;
-    const struct operand *operands = call->operands;
+    struct operand *operands = call->operands;
     LKS_TRY(lks_check_rows(arguments->order, &operands[IN], &arguments->length));
     LKS_TRY(lks_check_type(&operands[OUT], operands[IN].view->type, "that of in"));
-    LKS_TRY(lks_check_index(&operands[INDICES], arguments->length - 1));
+    LKS_TRY(lks_check_positions(call, &operands[INDICES], arguments->length - 1));
 
     const struct operand *first = &operands[lks_is_given(&operands[OUT]) ? OUT : INDICES];
     if (!lks_is_given(first))

@@ -38,6 +38,8 @@ lks_status lks_conclude(const struct job *job)
         fold_nodes(packet);
     } else if (packet->content == PLACES) {
         results += packet->count;
+        for (int64_t i = 0; i < packet->count; i++)
+            results[i] += (uint64_t)job->context->origin;
     } else if (packet->content == PARTIALS && out->type == LKS_I64) {
         carry_partials(packet);
     } else if (packet->content == PARTIALS) {

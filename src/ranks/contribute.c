@@ -2,6 +2,7 @@
  * routes, stages and verifies that like any other. */
 #include "core/layout.h"
 #include "core/nodes.h"
+#include "dispatch/context.h"
 #include "dispatch/lines.h"
 #include "dispatch/operators.h"
 #include "ranks/job.h"
@@ -110,11 +111,12 @@ static lks_status find_places(const struct job *job)
         return LKS_OK;
     }
     LKS_TRY(compute(job, job->call->op, lks_vector(positions, LKS_I64, count)));
-    LKS_TRY(find_extremes(job, (int64_t)positions[0], lks_vector(keys, type, count)));
+    const int origin = job->context->origin; /* a packet's positions count from 0 */
+    LKS_TRY(find_extremes(job, (int64_t)positions[0] - origin, lks_vector(keys, type, count)));
     for (int64_t i = count - 1; i >= 0; i--) { /* a key covers only extremes that are done with */
         const uint64_t key = key_of(job->call->op, type, keys, i);
         memcpy(&keys[i], &key, sizeof key);
-        positions[i] += (uint64_t)job->position;
+        positions[i] += (uint64_t)(job->position - origin);
     }
     return LKS_OK;
 }

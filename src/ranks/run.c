@@ -16,6 +16,7 @@ static lks_status run(struct job *job, struct call *call)
     if (resolved != LKS_OK)
         return lks_meet(job, resolved);
     lks_context *context = job->context;
+    call->origin = (uint8_t)context->origin;
     lks_status status = lks_check_call(call);
     if (!lks_is_tracing(context))
         return lks_exchange(job, status);
@@ -24,7 +25,7 @@ static lks_status run(struct job *job, struct call *call)
     const enum trace_scope scope = job->call->kind == ACROSS_SCAN ? TRACE_LOCAL : TRACE_REPLICATED;
     status = lks_trace_begin(context, call, status, scope, &record);
     lks_status (*const detour)(lks_context *, struct call *) = context->detour;
-    context->detour = NULL;
+    lks_bypass_trace(context);
     status = lks_exchange(job, status);
     context->detour = detour;
     return lks_trace_end(context, call, &record, status);

@@ -36,6 +36,7 @@ log_checkpoint(lks_context *context, const char *label, const lks_array *in, con
         .primitive = &checkpoint,
         .arguments = (void *)label,
         OPERANDS({"in", in, .use = READ | CHECKED}, {"ids", ids, .use = READ | OPTIONAL}),
+        .origin = (uint8_t)context->origin,
     };
     struct trace_record record;
     const lks_status status = lks_trace_begin(context, &call, lks_check_call(&call),

@@ -65,6 +65,8 @@ lks_status lks_digest_span(const lks_context *quiet, const struct operand *in,
 {
     lks_context context = *quiet;
     context.mode = in->memory == HOST_MEMORY ? MODE_CPU : MODE_CUDA;
+    if (ids) /* they count from the caller's origin */
+        lks_bypass_trace(&context);
     const bool staged = !lks_is_contiguous(in->view) ||
                         (ids && (ids->memory != in->memory || !lks_is_contiguous(ids->view)));
     *digest = 0;

@@ -1,6 +1,8 @@
 /* Every result is that of the reference on the whole array. */
 #include "job.h"
 
+#include "support/origin.h"
+
 #include <fenv.h>
 
 static int64_t small_size(void)
@@ -179,6 +181,25 @@ static void special_floats(void)
 }
 
 /* The first rank that has one wins, also with the keys that an empty rank sends. */
+static void each_rank_has_its_origin(void)
+{
+    for (int i = 0; i < 90; i++) {
+        const struct signature extreme = random_signature(ARG_EXTREMES);
+        const struct shape shape = {2, {random_below(20), 3}};
+        struct trial whole = i % 3 == 0   ? reduce_trial(extreme, i < 6 ? 0 : small_size())
+                               : i % 3 == 1 ? axes_trial(REDUCE_AXES, extreme, shape, 1)
+                                          : random_trial(BINCOUNT, small_size());
+        make_room_to_count(&whole);
+        const struct trial part = take_part(&whole, random_cut(extent_of(&whole)), true);
+        const int origin = (int)(random_bits() >> rank & 1);
+        if (origin)
+            count_from_one(&part);
+        ASSERT_OK(lks_context_set_origin(part.context, origin, NULL));
+        check_part(&part);
+        ASSERT_OK(lks_context_set_origin(part.context, 0, NULL));
+    }
+}
+
 static void tied_extremes(void)
 {
     FOR_EACH_SIGNATURE(signature, ARG_EXTREMES) {
@@ -259,6 +280,7 @@ const struct test result_tests[] = {
     TEST(special_floats),
     TEST(the_zeros_tie),
     TEST(tied_extremes),
+    TEST(each_rank_has_its_origin),
     TEST(known_answers),
     TEST(other_communicators),
     TEST(other_float_modes),

@@ -37,6 +37,13 @@ static void one_record_a_call(void)
     EXPECT_FAILURE(lks_mpi_reduce(context, MPI_COMM_WORLD, LKS_MAX, in, out), LKS_ERROR_MPI,
                    "MPI_Allgather");
     ASSERT_OK(lks_reduce(context, LKS_MIN, in, out));
+
+    const int first_bin = 1;
+    int64_t count;
+    ASSERT_OK(lks_context_set_origin(context, 1, NULL));
+    ASSERT_OK(lks_mpi_bincount(context, MPI_COMM_WORLD, LKS_SCALAR(&first_bin), LKS_NONE,
+                               LKS_VECTOR(&count, 1)));
+    cr_assert(count == ranks);
     lks_context_destroy(context);
 
     static const char *const starts[] = {
@@ -51,6 +58,8 @@ static void one_record_a_call(void)
         "done 4 MPI\n",
         "call 5 lks_reduce .op=MIN",
         "done 5 OK",
+        "call 6 lks_mpi_bincount global=4",
+        "done 6 OK",
     };
     if (rank > 0)
         APPEND(path, ".rank%d", rank);

@@ -38,7 +38,7 @@ WATCH(split, split, task->keys, task->values, [OUT] = task->keys_out, task->valu
 WATCH(sort, sort, task->keys, task->values, [OUT] = task->keys_out, task->values_out)
 WATCH(top_k, top_k, task->in, [OUT] = task->out, task->indices)
 WATCH(matmul, matmul, task->a.data, task->b.data, [OUT] = task->c.data)
-WATCH(digest, digest, task->in, task->ids, [OUT] = task->out)
+WATCH(digest, digest, task->in, task->ids.data, [OUT] = task->out)
 
 static lks_status copy(struct engine *engine, const lks_array *in, const lks_array *out)
 {

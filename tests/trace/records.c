@@ -46,6 +46,26 @@ Test(trace_records, hold_arguments_and_the_digests_from_before_and_after)
     expect_text("t", expected);
 }
 
+Test(trace_records, follow_the_origin_of_ids_and_offsets)
+{
+    lks_context *context = traced_context("t", NULL);
+    ASSERT_OK(lks_context_set_origin(context, 1, NULL));
+    const float x[] = {3, 1, 4, 1, 5};
+    const int32_t ids[] = {1, 2, 3, 4, 5}, offsets[] = {2, 5};
+    int64_t place;
+    ASSERT_OK(lks_checkpoint(context, "x", LKS_VECTOR(x, 5), LKS_VECTOR(ids, 5)));
+    ASSERT_OK(lks_reduce_segments(context, LKS_ARGMAX, LKS_VECTOR(x, 5), LKS_VECTOR(offsets, 2),
+                                  LKS_SCALAR(&place)));
+    cr_expect_eq(place, 2);
+    lks_context_destroy(context);
+
+    char whole[64] = "", covered[64] = "";
+    APPEND(whole, ".label=x @in=F32[5]:%016" PRIx64, DIGEST_OF(LKS_VECTOR(x, 5)));
+    APPEND(covered, "@in=F32[3]:%016" PRIx64, DIGEST_OF(LKS_VECTOR(x + 1, 3)));
+    expect_in_text("t", whole);
+    expect_in_text("t", covered);
+}
+
 Test(trace_records, name_every_scalar_argument)
 {
     lks_context *context = traced_context("t", NULL);
