@@ -54,7 +54,7 @@ static void compose(const struct call *call)
             append(" [", notes[i].note, "]");
 }
 
-LKS_API const char *lks_fortran_last_error(void)
+const char *lks_fortran_last_error(void)
 {
     return message;
 }
@@ -70,10 +70,17 @@ void lks_refuse_(struct call *call, const char *format, ...)
     va_end(arguments);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): lks_end_ writes it */
+struct call lks_begin_plain(const char *name, int *stat, descriptor *errmsg)
+{
+    struct call call = {.name = name, .errmsg = errmsg};
+    call.stat = stat;
+    return call;
+}
+
 struct call lks_begin_(const char *name, lks_context *const *context, int *stat, descriptor *errmsg)
 {
-    struct call call = {name, stat, errmsg, .context = context ? *context : NULL};
+    struct call call = lks_begin_plain(name, stat, errmsg);
+    call.context = context ? *context : NULL;
     const lks_status status = lks_context_set_origin(call.context, 1, &call.origin);
     call.has_origin = status == LKS_OK;
     if (status != LKS_OK) { /* there is no default context */

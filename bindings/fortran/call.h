@@ -33,6 +33,9 @@ struct call {
 LKS_API struct call lks_begin_(const char *name, lks_context *const *context, int *stat,
                                descriptor *errmsg);
 
+/* Starts a call that has no context. */
+struct call lks_begin_plain(const char *name, int *stat, descriptor *errmsg);
+
 /* Keeps the first cause that it is given. */
 LKS_API void lks_refuse_(struct call *call, const char *format, ...)
     __attribute__((cold, format(printf, 2, 3)));

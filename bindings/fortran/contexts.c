@@ -3,37 +3,37 @@
 
 #include <stdlib.h>
 
-LKS_API void lks_fortran_context_create(lks_context **context, descriptor *backend, int *stat,
-                                        descriptor *errmsg)
+void lks_fortran_context_create(lks_context **context, descriptor *backend, int *stat,
+                                descriptor *errmsg)
 {
-    struct call call = {.name = "lks_context_create", .stat = stat, .errmsg = errmsg};
+    struct call call = lks_begin_plain("lks_context_create", stat, errmsg);
     char *name = lks_string(&call, backend);
     *context = NULL;
     lks_end_(&call, call.status == LKS_OK ? lks_context_create(name, context) : call.status);
     free(name);
 }
 
-LKS_API void lks_fortran_context_destroy(lks_context **context)
+void lks_fortran_context_destroy(lks_context **context)
 {
     lks_context_destroy(*context);
     *context = NULL;
 }
 
-LKS_API void lks_fortran_context_set_threads(int threads, lks_context *const *context, int *stat,
-                                             descriptor *errmsg)
+void lks_fortran_context_set_threads(int threads, lks_context *const *context, int *stat,
+                                     descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_context_set_threads", context, stat, errmsg);
     lks_end_(&call, lks_context_set_threads(call.context, threads));
 }
 
-LKS_API void lks_fortran_context_set_stream(void *stream, int wait, lks_context *const *context,
-                                            int *stat, descriptor *errmsg)
+void lks_fortran_context_set_stream(void *stream, int wait, lks_context *const *context, int *stat,
+                                    descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_context_set_stream", context, stat, errmsg);
     lks_end_(&call, lks_context_set_stream(call.context, stream, wait));
 }
 
-LKS_API void lks_fortran_synchronize(lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_synchronize(lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_synchronize", context, stat, errmsg);
     lks_end_(&call, lks_synchronize(call.context));
@@ -45,10 +45,9 @@ static void put(int *argument, int value)
         *argument = value;
 }
 
-LKS_API void lks_fortran_context_describe(descriptor *backend, descriptor *isa, int *threads,
-                                          descriptor *compared, descriptor *against,
-                                          lks_context *const *context, int *stat,
-                                          descriptor *errmsg)
+void lks_fortran_context_describe(descriptor *backend, descriptor *isa, int *threads,
+                                  descriptor *compared, descriptor *against,
+                                  lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_context_describe", context, stat, errmsg);
     lks_context_info info = {.size = sizeof info};
@@ -63,8 +62,8 @@ LKS_API void lks_fortran_context_describe(descriptor *backend, descriptor *isa, 
     lks_end_(&call, status);
 }
 
-LKS_API void lks_fortran_alloc(int64_t bytes, void **data, lks_context *const *context, int *stat,
-                               descriptor *errmsg)
+void lks_fortran_alloc(int64_t bytes, void **data, lks_context *const *context, int *stat,
+                       descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_alloc", context, stat, errmsg);
     if (bytes < 0)
@@ -72,8 +71,7 @@ LKS_API void lks_fortran_alloc(int64_t bytes, void **data, lks_context *const *c
     lks_end_(&call, lks_alloc(call.context, call.status == LKS_OK ? (size_t)bytes : 0, data));
 }
 
-LKS_API void lks_fortran_free(void **data, lks_context *const *context, int *stat,
-                              descriptor *errmsg)
+void lks_fortran_free(void **data, lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_free", context, stat, errmsg);
     const lks_status status = lks_free(call.context, *data);
@@ -83,18 +81,18 @@ LKS_API void lks_fortran_free(void **data, lks_context *const *context, int *sta
 }
 
 /* Asking whether there is a GPU must not stop a program that has none. */
-LKS_API void lks_fortran_device_count(int *count, int *stat, descriptor *errmsg)
+void lks_fortran_device_count(int *count, int *stat, descriptor *errmsg)
 {
-    struct call call = {.name = "lks_device_count", .stat = stat, .errmsg = errmsg};
+    struct call call = lks_begin_plain("lks_device_count", stat, errmsg);
     const lks_status status = lks_device_count(count);
     lks_end_(&call, !stat && status == LKS_ERROR_UNAVAILABLE ? LKS_OK : status);
 }
 
-LKS_API void lks_fortran_device_describe(int device, descriptor *name, int *major, int *minor,
-                                         int *multiprocessors, int64_t *memory, int *stat,
-                                         descriptor *errmsg)
+void lks_fortran_device_describe(int device, descriptor *name, int *major, int *minor,
+                                 int *multiprocessors, int64_t *memory, int *stat,
+                                 descriptor *errmsg)
 {
-    struct call call = {.name = "lks_device_describe", .stat = stat, .errmsg = errmsg};
+    struct call call = lks_begin_plain("lks_device_describe", stat, errmsg);
     lks_device_info info = {.size = sizeof info};
     const lks_status status = lks_device_describe(device, &info);
     if (status == LKS_OK) {

@@ -4,12 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-LKS_API void lks_fortran_kernel_create(lks_kernel **kernel, descriptor *params, descriptor *map,
-                                       descriptor *preamble, descriptor *reduce,
-                                       descriptor *identity, descriptor *post, int *stat,
-                                       descriptor *errmsg)
+void lks_fortran_kernel_create(lks_kernel **kernel, descriptor *params, descriptor *map,
+                               descriptor *preamble, descriptor *reduce, descriptor *identity,
+                               descriptor *post, int *stat, descriptor *errmsg)
 {
-    struct call call = {.name = "lks_kernel_create", .stat = stat, .errmsg = errmsg};
+    struct call call = lks_begin_plain("lks_kernel_create", stat, errmsg);
     char *parts[] = {lks_string(&call, params),   lks_string(&call, preamble),
                      lks_string(&call, map),      lks_string(&call, reduce),
                      lks_string(&call, identity), lks_string(&call, post)};
@@ -21,7 +20,7 @@ LKS_API void lks_fortran_kernel_create(lks_kernel **kernel, descriptor *params, 
         free(parts[i]);
 }
 
-LKS_API void lks_fortran_kernel_destroy(lks_kernel **kernel)
+void lks_fortran_kernel_destroy(lks_kernel **kernel)
 {
     lks_kernel_destroy(*kernel);
     *kernel = NULL;
@@ -88,7 +87,7 @@ static void take_all(struct call *call, const lks_kernel *kernel, struct argumen
 
 static uint32_t axes_of(struct call *call, const struct arguments *arguments, descriptor *dim)
 {
-    if (!lks_is_present_(dim))
+    if (!dim)
         return arguments->reduces ? (1U << arguments->rank) - 1 : 0;
     const uint32_t axes = lks_axes_(call, dim, "the arguments' common shape", arguments->rank);
     if (axes && !arguments->reduces)
@@ -96,15 +95,16 @@ static uint32_t axes_of(struct call *call, const struct arguments *arguments, de
     return axes;
 }
 
-LKS_API void lks_fortran_kernel_run(
-    lks_kernel *const *kernel, descriptor *a1, descriptor *a2, descriptor *a3, descriptor *a4,
-    descriptor *a5, descriptor *a6, descriptor *a7, descriptor *a8, descriptor *a9, descriptor *a10,
-    descriptor *a11, descriptor *a12, descriptor *a13, descriptor *a14, descriptor *a15,
-    descriptor *a16, descriptor *a17, descriptor *a18, descriptor *a19, descriptor *a20,
-    descriptor *a21, descriptor *a22, descriptor *a23, descriptor *a24, descriptor *a25,
-    descriptor *a26, descriptor *a27, descriptor *a28, descriptor *a29, descriptor *a30,
-    descriptor *a31, descriptor *a32, descriptor *dim, lks_context *const *context, int *stat,
-    descriptor *errmsg)
+void lks_fortran_kernel_run(lks_kernel *const *kernel, descriptor *a1, descriptor *a2,
+                            descriptor *a3, descriptor *a4, descriptor *a5, descriptor *a6,
+                            descriptor *a7, descriptor *a8, descriptor *a9, descriptor *a10,
+                            descriptor *a11, descriptor *a12, descriptor *a13, descriptor *a14,
+                            descriptor *a15, descriptor *a16, descriptor *a17, descriptor *a18,
+                            descriptor *a19, descriptor *a20, descriptor *a21, descriptor *a22,
+                            descriptor *a23, descriptor *a24, descriptor *a25, descriptor *a26,
+                            descriptor *a27, descriptor *a28, descriptor *a29, descriptor *a30,
+                            descriptor *a31, descriptor *a32, descriptor *dim,
+                            lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_kernel_run", context, stat, errmsg);
     struct arguments arguments = {.given = {a1,  a2,  a3,  a4,  a5,  a6,  a7,  a8,  a9,  a10, a11,
@@ -121,16 +121,18 @@ LKS_API void lks_fortran_kernel_run(
     lks_end_(&call, status);
 }
 
-LKS_API void lks_fortran_kernel_compile(
-    lks_kernel *const *kernel, descriptor *target, descriptor *a1, descriptor *a2, descriptor *a3,
-    descriptor *a4, descriptor *a5, descriptor *a6, descriptor *a7, descriptor *a8, descriptor *a9,
-    descriptor *a10, descriptor *a11, descriptor *a12, descriptor *a13, descriptor *a14,
-    descriptor *a15, descriptor *a16, descriptor *a17, descriptor *a18, descriptor *a19,
-    descriptor *a20, descriptor *a21, descriptor *a22, descriptor *a23, descriptor *a24,
-    descriptor *a25, descriptor *a26, descriptor *a27, descriptor *a28, descriptor *a29,
-    descriptor *a30, descriptor *a31, descriptor *a32, int *stat, descriptor *errmsg)
+void lks_fortran_kernel_compile(lks_kernel *const *kernel, descriptor *target, descriptor *a1,
+                                descriptor *a2, descriptor *a3, descriptor *a4, descriptor *a5,
+                                descriptor *a6, descriptor *a7, descriptor *a8, descriptor *a9,
+                                descriptor *a10, descriptor *a11, descriptor *a12, descriptor *a13,
+                                descriptor *a14, descriptor *a15, descriptor *a16, descriptor *a17,
+                                descriptor *a18, descriptor *a19, descriptor *a20, descriptor *a21,
+                                descriptor *a22, descriptor *a23, descriptor *a24, descriptor *a25,
+                                descriptor *a26, descriptor *a27, descriptor *a28, descriptor *a29,
+                                descriptor *a30, descriptor *a31, descriptor *a32, int *stat,
+                                descriptor *errmsg)
 {
-    struct call call = {.name = "lks_kernel_compile", .stat = stat, .errmsg = errmsg};
+    struct call call = lks_begin_plain("lks_kernel_compile", stat, errmsg);
     struct arguments arguments = {.given = {a1,  a2,  a3,  a4,  a5,  a6,  a7,  a8,  a9,  a10, a11,
                                             a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22,
                                             a23, a24, a25, a26, a27, a28, a29, a30, a31, a32}};

@@ -25,7 +25,7 @@ endif
 configure_file(input: header, output: 'ISO_Fortran_binding.h', copy: true)
 have_fortran = true
 
-# The prototypes of the shims are the modules' interfaces.
+# The prototypes of the shims are Fortran's interfaces.
 shim_args = ['-isystem' + meson.current_build_dir(), '-fvisibility=hidden',
   '-Wno-missing-prototypes']
 fortran_exports = meson.current_source_dir() / 'exports.map'
@@ -42,8 +42,8 @@ fortran_library = {
   'install_rpath': '$ORIGIN',
 }
 
-liblockstep_fortran = both_libraries('lockstep-fortran', 'lockstep.f90', 'error_stop.f90',
-  'call.c', 'contexts.c', 'kernels.c', 'primitives.c', 'views.c',
+liblockstep_fortran = both_libraries('lockstep-fortran', 'lockstep.f90', 'shims.f90',
+  'error_stop.f90', 'call.c', 'contexts.c', 'kernels.c', 'primitives.c', 'views.c',
   dependencies: lockstep_dep,
   kwargs: fortran_library,
 )
@@ -73,7 +73,8 @@ if have_mpi
 endif
 
 if have_mpi_fortran
-  liblockstep_mpi_fortran = both_libraries('lockstep-mpi-fortran', 'lockstep_mpi.f90', 'mpi.c',
+  liblockstep_mpi_fortran = both_libraries('lockstep-mpi-fortran', 'lockstep_mpi.f90',
+    'mpi_shims.f90', 'mpi.c',
     dependencies: [lockstep_fortran_dep, lockstep_mpi_dep],
     kwargs: fortran_library,
   )

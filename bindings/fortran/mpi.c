@@ -52,13 +52,13 @@ static void end(struct call *call, MPI_Comm comm, lks_status status)
     lks_end_(call, status);
 }
 
-LKS_API void lks_mpi_fortran_reduce(descriptor *comm, int op, descriptor *in, descriptor *out,
-                                    descriptor *dim, lks_context *const *context, int *stat,
-                                    descriptor *errmsg)
+void lks_mpi_fortran_reduce(descriptor *comm, int op, descriptor *in, descriptor *out,
+                            descriptor *dim, lks_context *const *context, int *stat,
+                            descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_mpi_reduce", context, stat, errmsg);
     MPI_Comm ranks = communicator(&call, comm);
-    const unsigned use = lks_is_present_(dim) ? SHAPED : NUMBERS;
+    const unsigned use = dim ? SHAPED : NUMBERS;
     const lks_array from = VIEW(in, LOGICALS | use), to = lks_results_(&call, op, out, use);
     end(&call, ranks,
         use == SHAPED ? lks_mpi_reduce_axes(call.context, ranks, op, from,
@@ -66,9 +66,8 @@ LKS_API void lks_mpi_fortran_reduce(descriptor *comm, int op, descriptor *in, de
                       : lks_mpi_reduce(call.context, ranks, op, from, to));
 }
 
-LKS_API void lks_mpi_fortran_dot(descriptor *comm, int op, descriptor *x, descriptor *y,
-                                 descriptor *out, lks_context *const *context, int *stat,
-                                 descriptor *errmsg)
+void lks_mpi_fortran_dot(descriptor *comm, int op, descriptor *x, descriptor *y, descriptor *out,
+                         lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_mpi_dot", context, stat, errmsg);
     MPI_Comm ranks = communicator(&call, comm);
@@ -77,9 +76,8 @@ LKS_API void lks_mpi_fortran_dot(descriptor *comm, int op, descriptor *x, descri
                     VIEW(out, NUMBERS)));
 }
 
-LKS_API void lks_mpi_fortran_scan(descriptor *comm, int op, int kind, descriptor *in,
-                                  descriptor *out, lks_context *const *context, int *stat,
-                                  descriptor *errmsg)
+void lks_mpi_fortran_scan(descriptor *comm, int op, int kind, descriptor *in, descriptor *out,
+                          lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_mpi_scan", context, stat, errmsg);
     MPI_Comm ranks = communicator(&call, comm);
@@ -87,9 +85,9 @@ LKS_API void lks_mpi_fortran_scan(descriptor *comm, int op, int kind, descriptor
         lks_mpi_scan(call.context, ranks, op, kind, VIEW(in, LOGICALS), VIEW(out, NUMBERS)));
 }
 
-LKS_API void lks_mpi_fortran_bincount(descriptor *comm, descriptor *in, descriptor *out,
-                                      descriptor *weights, lks_context *const *context, int *stat,
-                                      descriptor *errmsg)
+void lks_mpi_fortran_bincount(descriptor *comm, descriptor *in, descriptor *out,
+                              descriptor *weights, lks_context *const *context, int *stat,
+                              descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_mpi_bincount", context, stat, errmsg);
     MPI_Comm ranks = communicator(&call, comm);
@@ -98,9 +96,9 @@ LKS_API void lks_mpi_fortran_bincount(descriptor *comm, descriptor *in, descript
                          VIEW(out, SHAPED)));
 }
 
-LKS_API void lks_mpi_fortran_histogram(descriptor *comm, descriptor *in, double lo, double hi,
-                                       descriptor *out, descriptor *weights,
-                                       lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_mpi_fortran_histogram(descriptor *comm, descriptor *in, double lo, double hi,
+                               descriptor *out, descriptor *weights, lks_context *const *context,
+                               int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_mpi_histogram", context, stat, errmsg);
     MPI_Comm ranks = communicator(&call, comm);
@@ -109,10 +107,9 @@ LKS_API void lks_mpi_fortran_histogram(descriptor *comm, descriptor *in, double 
                           VIEW(weights, LOGICALS | OPTIONAL), lo, hi, VIEW(out, SHAPED)));
 }
 
-LKS_API void lks_mpi_fortran_histogram_edges(descriptor *comm, descriptor *in, descriptor *edges,
-                                             descriptor *out, descriptor *weights,
-                                             lks_context *const *context, int *stat,
-                                             descriptor *errmsg)
+void lks_mpi_fortran_histogram_edges(descriptor *comm, descriptor *in, descriptor *edges,
+                                     descriptor *out, descriptor *weights,
+                                     lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_mpi_histogram_edges", context, stat, errmsg);
     MPI_Comm ranks = communicator(&call, comm);

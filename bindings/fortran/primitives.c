@@ -4,27 +4,26 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-LKS_API void lks_fortran_copy(descriptor *in, descriptor *out, lks_context *const *context,
-                              int *stat, descriptor *errmsg)
+void lks_fortran_copy(descriptor *in, descriptor *out, lks_context *const *context, int *stat,
+                      descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_copy", context, stat, errmsg);
     lks_end_(&call, lks_copy(call.context, VIEW(in, LOGICALS), VIEW(out, LOGICALS)));
 }
 
-LKS_API void lks_fortran_reduce(int op, descriptor *in, descriptor *out, descriptor *dim,
-                                lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_reduce(int op, descriptor *in, descriptor *out, descriptor *dim,
+                        lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_reduce", context, stat, errmsg);
-    const unsigned use = lks_is_present_(dim) ? SHAPED : NUMBERS;
+    const unsigned use = dim ? SHAPED : NUMBERS;
     const lks_array from = VIEW(in, LOGICALS | use), to = lks_results_(&call, op, out, use);
     lks_end_(&call, use == SHAPED ? lks_reduce_axes(call.context, op, from,
                                                     lks_axes_(&call, dim, "in", from.rank), to)
                                   : lks_reduce(call.context, op, from, to));
 }
 
-LKS_API void lks_fortran_reduce_segments(int op, descriptor *in, descriptor *offsets,
-                                         descriptor *out, lks_context *const *context, int *stat,
-                                         descriptor *errmsg)
+void lks_fortran_reduce_segments(int op, descriptor *in, descriptor *offsets, descriptor *out,
+                                 lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_reduce_segments", context, stat, errmsg);
     lks_end_(&call,
@@ -32,32 +31,31 @@ LKS_API void lks_fortran_reduce_segments(int op, descriptor *in, descriptor *off
                                  lks_results_(&call, op, out, NUMBERS)));
 }
 
-LKS_API void lks_fortran_reduce_parents(int op, descriptor *in, descriptor *parents,
-                                        descriptor *out, lks_context *const *context, int *stat,
-                                        descriptor *errmsg)
+void lks_fortran_reduce_parents(int op, descriptor *in, descriptor *parents, descriptor *out,
+                                lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_reduce_parents", context, stat, errmsg);
     lks_end_(&call, lks_reduce_parents(call.context, op, VIEW(in, LOGICALS), VIEW(parents, NUMBERS),
                                        lks_results_(&call, op, out, NUMBERS)));
 }
 
-LKS_API void lks_fortran_dot(int op, descriptor *x, descriptor *y, descriptor *out,
-                             lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_dot(int op, descriptor *x, descriptor *y, descriptor *out,
+                     lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_dot", context, stat, errmsg);
     lks_end_(&call,
              lks_dot(call.context, op, VIEW(x, LOGICALS), VIEW(y, LOGICALS), VIEW(out, NUMBERS)));
 }
 
-LKS_API void lks_fortran_round_partial(descriptor *words, descriptor *out,
-                                       lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_round_partial(descriptor *words, descriptor *out, lks_context *const *context,
+                               int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_round_partial", context, stat, errmsg);
     lks_end_(&call, lks_round_partial(call.context, VIEW(words, SHAPED), VIEW(out, NUMBERS)));
 }
 
-LKS_API void lks_fortran_scan(int op, int kind, descriptor *in, descriptor *out, const int *dim,
-                              lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_scan(int op, int kind, descriptor *in, descriptor *out, const int *dim,
+                      lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_scan", context, stat, errmsg);
     const unsigned use = dim ? SHAPED : NUMBERS;
@@ -67,60 +65,59 @@ LKS_API void lks_fortran_scan(int op, int kind, descriptor *in, descriptor *out,
                         : lks_scan(call.context, op, kind, from, to));
 }
 
-LKS_API void lks_fortran_scan_segments(int op, int kind, descriptor *in, descriptor *offsets,
-                                       descriptor *out, lks_context *const *context, int *stat,
-                                       descriptor *errmsg)
+void lks_fortran_scan_segments(int op, int kind, descriptor *in, descriptor *offsets,
+                               descriptor *out, lks_context *const *context, int *stat,
+                               descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_scan_segments", context, stat, errmsg);
     lks_end_(&call, lks_scan_segments(call.context, op, kind, VIEW(in, LOGICALS),
                                       VIEW(offsets, NUMBERS), VIEW(out, NUMBERS)));
 }
 
-LKS_API void lks_fortran_nonzero(descriptor *in, descriptor *indices, descriptor *count,
-                                 lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_nonzero(descriptor *in, descriptor *indices, descriptor *count,
+                         lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_nonzero", context, stat, errmsg);
     lks_end_(&call, lks_nonzero(call.context, VIEW(in, LOGICALS), VIEW(indices, NUMBERS),
                                 VIEW(count, OPTIONAL)));
 }
 
-LKS_API void lks_fortran_select(descriptor *in, descriptor *mask, descriptor *out,
-                                descriptor *count, lks_context *const *context, int *stat,
-                                descriptor *errmsg)
+void lks_fortran_select(descriptor *in, descriptor *mask, descriptor *out, descriptor *count,
+                        lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_select", context, stat, errmsg);
     lks_end_(&call, lks_select(call.context, VIEW(in, LOGICALS), VIEW(mask, LOGICALS),
                                VIEW(out, LOGICALS), VIEW(count, OPTIONAL)));
 }
 
-LKS_API void lks_fortran_gather(descriptor *in, descriptor *indices, descriptor *out,
-                                lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_gather(descriptor *in, descriptor *indices, descriptor *out,
+                        lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_gather", context, stat, errmsg);
     lks_end_(&call, lks_gather(call.context, VIEW(in, LOGICALS | SHAPED), VIEW(indices, NUMBERS),
                                VIEW(out, LOGICALS)));
 }
 
-LKS_API void lks_fortran_bincount(descriptor *in, descriptor *out, descriptor *weights,
-                                  lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_bincount(descriptor *in, descriptor *out, descriptor *weights,
+                          lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_bincount", context, stat, errmsg);
     lks_end_(&call, lks_bincount(call.context, VIEW(in, NUMBERS),
                                  VIEW(weights, LOGICALS | OPTIONAL), VIEW(out, SHAPED)));
 }
 
-LKS_API void lks_fortran_histogram(descriptor *in, double lo, double hi, descriptor *out,
-                                   descriptor *weights, lks_context *const *context, int *stat,
-                                   descriptor *errmsg)
+void lks_fortran_histogram(descriptor *in, double lo, double hi, descriptor *out,
+                           descriptor *weights, lks_context *const *context, int *stat,
+                           descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_histogram", context, stat, errmsg);
     lks_end_(&call, lks_histogram(call.context, VIEW(in, NUMBERS),
                                   VIEW(weights, LOGICALS | OPTIONAL), lo, hi, VIEW(out, SHAPED)));
 }
 
-LKS_API void lks_fortran_histogram_edges(descriptor *in, descriptor *edges, descriptor *out,
-                                         descriptor *weights, lks_context *const *context,
-                                         int *stat, descriptor *errmsg)
+void lks_fortran_histogram_edges(descriptor *in, descriptor *edges, descriptor *out,
+                                 descriptor *weights, lks_context *const *context, int *stat,
+                                 descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_histogram_edges", context, stat, errmsg);
     lks_end_(&call, lks_histogram_edges(call.context, VIEW(in, NUMBERS),
@@ -131,12 +128,12 @@ LKS_API void lks_fortran_histogram_edges(descriptor *in, descriptor *edges, desc
 /* A `values_out` holds values, which may be LOGICAL, or else positions. */
 static unsigned like(descriptor *values)
 {
-    return lks_is_present_(values) ? LOGICALS : NUMBERS;
+    return values ? LOGICALS : NUMBERS;
 }
 
-LKS_API void lks_fortran_split(int first_bit, int bits, descriptor *keys, descriptor *values,
-                               descriptor *keys_out, descriptor *values_out, descriptor *offsets,
-                               lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_split(int first_bit, int bits, descriptor *keys, descriptor *values,
+                       descriptor *keys_out, descriptor *values_out, descriptor *offsets,
+                       lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_split", context, stat, errmsg);
     lks_end_(&call,
@@ -166,9 +163,9 @@ static lks_array rows(struct call *call, const char *name, descriptor *array, un
 
 #define ROWS(array, use, keys) rows(&call, #array, array, use, dim, #keys, keys)
 
-LKS_API void lks_fortran_sort(int order, descriptor *keys, descriptor *values, descriptor *keys_out,
-                              descriptor *values_out, const int *dim, lks_context *const *context,
-                              int *stat, descriptor *errmsg)
+void lks_fortran_sort(int order, descriptor *keys, descriptor *values, descriptor *keys_out,
+                      descriptor *values_out, const int *dim, lks_context *const *context,
+                      int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_sort", context, stat, errmsg);
     const lks_array first = ROWS(keys, LOGICALS, keys);
@@ -177,9 +174,8 @@ LKS_API void lks_fortran_sort(int order, descriptor *keys, descriptor *values, d
                              ROWS(values_out, like(values) | OPTIONAL, keys)));
 }
 
-LKS_API void lks_fortran_top_k(int order, descriptor *in, descriptor *out, descriptor *indices,
-                               const int *dim, lks_context *const *context, int *stat,
-                               descriptor *errmsg)
+void lks_fortran_top_k(int order, descriptor *in, descriptor *out, descriptor *indices,
+                       const int *dim, lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_top_k", context, stat, errmsg);
     const lks_array first = ROWS(in, LOGICALS, in);
@@ -193,7 +189,7 @@ static lks_array matrices(lks_array view, bool has_rows, bool has_columns, int64
 {
     lks_array all = {view.data, view.type, 3, {batch, 1, 1}, {0, 1, 1}};
     const int axes[] = {has_rows ? 1 : 2, has_rows && has_columns ? 2 : 0, 0};
-    for (int d = 0; d < view.rank; d++) {
+    for (int d = 0; d < view.rank && d < 3; d++) {
         all.shape[axes[d]] = view.shape[view.rank - 1 - d];
         all.stride[axes[d]] = view.stride[view.rank - 1 - d];
     }
@@ -216,9 +212,9 @@ static void check_ranks(struct call *call, const lks_array *a, const lks_array *
                         factors[i] -> shape[0], c -> shape[0]);
 }
 
-LKS_API void lks_fortran_matmul(descriptor *a, descriptor *b, descriptor *c, const double *alpha,
-                                const double *beta, lks_context *const *context, int *stat,
-                                descriptor *errmsg)
+void lks_fortran_matmul(descriptor *a, descriptor *b, descriptor *c, const double *alpha,
+                        const double *beta, lks_context *const *context, int *stat,
+                        descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_matmul", context, stat, errmsg);
     const lks_array left = VIEW(a, SHAPED), right = VIEW(b, SHAPED), product = VIEW(c, SHAPED);
@@ -235,8 +231,8 @@ LKS_API void lks_fortran_matmul(descriptor *a, descriptor *b, descriptor *c, con
                         matrices(product, has_rows, has_columns, batch)));
 }
 
-LKS_API void lks_fortran_digest(descriptor *in, descriptor *out, descriptor *ids,
-                                lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_digest(descriptor *in, descriptor *out, descriptor *ids,
+                        lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_digest", context, stat, errmsg);
     lks_array bits = VIEW(out, NUMBERS);
@@ -247,15 +243,15 @@ LKS_API void lks_fortran_digest(descriptor *in, descriptor *out, descriptor *ids
     lks_end_(&call, lks_digest(call.context, VIEW(in, LOGICALS), VIEW(ids, OPTIONAL), bits));
 }
 
-LKS_API void lks_fortran_compare(descriptor *a, descriptor *b, lks_difference *difference,
-                                 lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_compare(descriptor *a, descriptor *b, lks_difference *difference,
+                         lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_compare", context, stat, errmsg);
     lks_end_(&call, lks_compare(call.context, VIEW(a, LOGICALS), VIEW(b, LOGICALS), difference));
 }
 
-LKS_API void lks_fortran_checkpoint(descriptor *label, descriptor *in, descriptor *ids,
-                                    lks_context *const *context, int *stat, descriptor *errmsg)
+void lks_fortran_checkpoint(descriptor *label, descriptor *in, descriptor *ids,
+                            lks_context *const *context, int *stat, descriptor *errmsg)
 {
     struct call call = lks_begin_("lks_checkpoint", context, stat, errmsg);
     char *text = lks_string(&call, label);

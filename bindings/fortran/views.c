@@ -39,7 +39,7 @@ static void check_type(struct call *call, const char *name, descriptor *array, u
             lks_refuse_(call, "%s is LOGICAL, and needs to hold numbers", name);
         break;
     case CFI_type_Complex:
-        lks_refuse_(call, "%s is COMPLEX: pass its parts, %%re and %%im, one at a time", name);
+        lks_refuse_(call, "%s is COMPLEX: pass its real and imaginary parts one at a time", name);
         break;
     case CFI_type_Character:
         lks_refuse_(call, "%s is CHARACTER, and needs to be INTEGER, REAL or LOGICAL", name);
@@ -55,11 +55,6 @@ static bool is_unallocated(descriptor *array)
         if (array->dim[d].extent == 0)
             return false;
     return !array->base_addr;
-}
-
-bool lks_is_present_(descriptor *array)
-{
-    return array && !is_unallocated(array);
 }
 
 /* gfortran takes the difference of the bounds, even if it is negative. */
@@ -126,7 +121,7 @@ static lks_array lay_out(struct call *call, const char *name, descriptor *array)
 
 lks_array lks_view_(struct call *call, const char *name, descriptor *array, unsigned use)
 {
-    if (use & OPTIONAL && !lks_is_present_(array))
+    if (!array && use & OPTIONAL)
         return LKS_NONE;
     if (!array) {
         lks_refuse_(call, "%s is absent, and cannot be left out", name);
@@ -166,7 +161,6 @@ lks_array lks_results_(struct call *call, int op, descriptor *out, unsigned use)
 /* Through lks_copy, since `out` may be on a device: byte 1, then 2 and 3, then 4 to 7. */
 lks_status lks_clear_high_bytes(struct call *call, descriptor *out)
 {
-    static const int32_t types[] = {[1] = LKS_U8, [2] = LKS_U16, [4] = LKS_U32};
     static const uint32_t zero = 0;
     const lks_array whole = lay_out(call, "out", out);
     int64_t size = 1;
@@ -175,8 +169,9 @@ lks_status lks_clear_high_bytes(struct call *call, descriptor *out)
 
     lks_status status = LKS_OK;
     for (size_t byte = 1; byte < out->elem_len && status == LKS_OK; byte *= 2) {
-        const lks_array zeros = {(void *)&zero, types[byte], 1, {size}, {0}};
-        status = lks_copy(call->context, zeros, part_of(whole, byte, types[byte]));
+        const int32_t type = byte == 1 ? LKS_U8 : byte == 2 ? LKS_U16 : LKS_U32;
+        const lks_array zeros = {(void *)&zero, type, 1, {size}, {0}};
+        status = lks_copy(call->context, zeros, part_of(whole, byte, type));
     }
     return status;
 }

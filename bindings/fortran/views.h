@@ -12,11 +12,8 @@ enum use {
     NUMBERS = 0,
     LOGICALS = 1, /* as unsigned integers, which Fortran has no other use for */
     SHAPED = 2,   /* its dimensions are kept as they are */
-    OPTIONAL = 4, /* absent or unallocated, it is LKS_NONE */
+    OPTIONAL = 4, /* absent, it is LKS_NONE */
 };
-
-/* Whether an optional argument is given. An unallocated one is not. */
-LKS_API bool lks_is_present_(descriptor *array);
 
 /* SIZE(array, d + 1). */
 ptrdiff_t lks_extent_of(descriptor *array, int d);
