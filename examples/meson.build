@@ -17,4 +17,10 @@ endforeach
 if have_mpi
   poisson = executable('poisson', 'poisson.c', dependencies: [lockstep_mpi_dep, math_dep])
 endif
+if have_mpi_fortran
+  global_sums = executable('global_sums', 'global_sums.f90',
+    fortran_args: ['-std=f2018', '-ffp-contract=off'],
+    dependencies: lockstep_mpi_fortran_dep,
+  )
+endif
 examples_folder = meson.current_build_dir()

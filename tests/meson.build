@@ -2,6 +2,7 @@ if get_option('tests').disabled()
   subdir_done()
 endif
 subdir('packaging')
+subdir('fortran')
 
 criterion_dep = dependency('criterion',
   required: get_option('tests'),

@@ -1,0 +1,15 @@
+/* Stands between the binding and lks_copy, and notes the addresses that reach the core. */
+#include <lockstep/lockstep.h>
+
+void *spied[2];
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
+__typeof__(lks_copy) __real_lks_copy, __wrap_lks_copy;
+
+lks_status __wrap_lks_copy(lks_context *context, lks_array in, lks_array out)
+{
+    spied[0] = in.data;
+    spied[1] = out.data;
+    return __real_lks_copy(context, in, out);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
