@@ -19,7 +19,16 @@ endforeach
 
 # Contraction would fuse a multiply and an add that the contract keeps apart.
 add_project_arguments('-ffp-contract=off', '-D_GNU_SOURCE', language: 'c')
+foreach flag : ['-ffp-contract=fast', '-ffp-contract=on']
+  assert(flag not in get_option('c_args'), f'@flag@ in CFLAGS or c_args would change the results')
+endforeach
 add_project_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', language: 'c')
+
+# A parent's options replace our defaults. Its usual buildtype, debug, would leave the kernels
+# unoptimised.
+if meson.is_subproject()
+  add_project_arguments('-std=c11', '-O3', language: 'c')
+endif
 
 math_dep = cc.find_library('m')
 dl_dep = cc.find_library('dl', required: false)
@@ -32,12 +41,23 @@ private_include = include_directories('include', 'src')
 subdir('src')
 subdir('bindings/fortran')
 subdir('bindings/python')
-subdir('tools')
-subdir('examples')
-subdir('tests')
+subdir('packaging')
+
+# A parent project and pip get the tests only if they ask. The tests run the command and the examples.
+embedded_build = meson.is_subproject() or get_option('python')
+with_tests = embedded_build ? get_option('tests').enabled() : get_option('tests').allowed()
+if with_tests or not get_option('python')
+  subdir('tools')
+endif
+if with_tests or not embedded_build
+  subdir('examples')
+endif
+if with_tests
+  subdir('tests')
+endif
 if get_option('bench')
   subdir('bench')
 endif
 
-summary({'CUDA': have_cuda ? get_option('cuda-archs') : false, 'OpenMP': openmp_dep.found(),
+summary({'CUDA': have_cuda ? cuda_archs : false, 'OpenMP': openmp_dep.found(),
   'MPI': have_mpi, 'Fortran': have_fortran}, bool_yn: true, list_sep: ', ')

@@ -31,6 +31,7 @@ have() {
     g++) command -v c++ ;;
     libc6-dev) links cc ;;
     ninja-build) command -v ninja ;;
+    xz-utils) command -v xz ;;
     llvm) command -v llvm-symbolizer ;;
     qemu-user) command -v qemu-aarch64 && command -v qemu-x86_64 ;;
     gcc-aarch64-linux-gnu) command -v aarch64-linux-gnu-gcc ;;
@@ -94,24 +95,11 @@ find_nvcc() {
     return 1
 }
 
-# The architectures of this machine's GPUs, as in "80,90", and without a GPU "90". A GPU that nvcc
-# does not know gets the PTX of the nearest one before it.
+# The architectures of this machine's GPUs, as in "80,90", and without a GPU "90".
 local_archs() {
-    local known gpu arch nearest archs=()
-    known=$(nvcc --list-gpu-arch | sed -n 's/^compute_\([0-9]*\)$/\1/p' | sort -n)
-    for gpu in $(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
-        sed -n 's/^\([0-9]*\)\.\([0-9]\)$/\1\2/p' | sort -nu); do
-        nearest=
-        for arch in $known; do
-            ((arch < 75 || arch > gpu)) || nearest=$arch
-        done
-        case $nearest in
-        "") say "A GPU of compute capability ${gpu%?}.${gpu: -1} is too old: 7.5 is the least" ;;
-        "$gpu") archs+=("$gpu") ;;
-        *) archs+=("$nearest-virtual") ;;
-        esac
-    done
-    (IFS=, && echo "${archs[*]:-90}")
+    local archs
+    archs=$("$root/src/cuda/native-archs.sh" nvcc | paste -sd,)
+    echo "${archs:-90}"
 }
 
 # has_cuda FOLDER: whether a configured build has the CUDA backend.

@@ -10,6 +10,8 @@ subdir('dispatch')
 subdir('trace')
 subdir('ranks')
 
+# It never changes, since every release runs the programs of the earlier ones.
+soversion = '0'
 exports = meson.current_source_dir() / 'exports.map'
 liblockstep = both_libraries('lockstep', library_sources,
   include_directories: private_include,
@@ -20,6 +22,8 @@ liblockstep = both_libraries('lockstep', library_sources,
   link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + exports],
   link_depends: exports,
   version: meson.project_version(),
+  soversion: soversion,
+  override_options: 'unity=off', # static functions of different files share names
   install: true,
 )
 install_subdir('../include/lockstep', install_dir: get_option('includedir'), exclude_files: 'mpi.h')
@@ -28,6 +32,7 @@ lockstep_dep = declare_dependency(
   link_with: liblockstep.get_shared_lib(),
   include_directories: public_include,
 )
+# For the tests, which share the library's flags.
 lockstep_static_dep = declare_dependency(
   link_with: liblockstep.get_static_lib(),
   include_directories: public_include,

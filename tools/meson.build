@@ -13,5 +13,7 @@ lockstep_command = executable('lockstep', npy_reader_sources,
   ),
   dependencies: [lockstep_dep, math_dep],
   install: true,
-  install_rpath: get_option('prefix') / get_option('libdir'),
+  install_rpath: '$ORIGIN' / relative['bindir to libdir'],
+  override_options: 'unity=off',
 )
+meson.override_find_program('lockstep', lockstep_command)

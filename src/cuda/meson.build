@@ -27,15 +27,30 @@ if have_cuda
       complaints += line
     endif
   endforeach
+  cudart_archive = run_command(cc.cmd_array(), '-print-file-name=libcudart_static.a',
+    check: false).stdout().strip()
+  foreach folder : cuda_library_dirs
+    if fs.is_file(folder / 'libcudart_static.a')
+      cudart_archive = folder / 'libcudart_static.a'
+    endif
+  endforeach
   cudart = cc.find_library('cudart_static', dirs: cuda_library_dirs, required: false)
+
+  cuda_archs = get_option('cuda-archs')
+  assert(cuda_archs.length() > 0, 'cuda-archs is empty')
+  if cuda_archs == ['native']
+    cuda_archs = run_command(find_program('native-archs.sh'), nvcc, check: true).stdout().split()
+  endif
 
   obstacle = ''
   if release.version_compare('<12')
     obstacle = f'nvcc is release @release@, and lockstep needs 12 or later'
   elif trial.returncode() != 0
     obstacle = 'nvcc cannot compile an empty file:\n' + '\n'.join(complaints)
-  elif not cudart.found()
+  elif not cudart.found() or not fs.is_file(cudart_archive)
     obstacle = 'the toolkit has no libcudart_static'
+  elif cuda_archs.length() == 0
+    obstacle = 'cuda-archs is native, and nvidia-smi shows no GPU of architecture 75 or later'
   endif
   if obstacle != ''
     assert(not get_option('cuda').enabled(), obstacle)
@@ -58,12 +73,14 @@ library_deps += cudart_dep
 
 nvcc_command = [nvcc, '-std=c++17', '-O3', '-I' + meson.project_source_root() / 'include',
   '-c', '@INPUT@', '-o', '@OUTPUT@', '-MD', '-MF', '@DEPFILE@']
-cuda_archs = get_option('cuda-archs')
-assert(cuda_archs.length() > 0, 'cuda-archs is empty')
 foreach arch : cuda_archs
   number = arch.split('-')[0]
-  assert(arch in [number, number + '-virtual'] and number.to_int() >= 75,
-    'cuda-archs takes values such as 90 and 75-virtual, from 75 up, and not ' + arch)
+  letters = number
+  foreach digit : range(10)
+    letters = letters.replace(digit.to_string(), '')
+  endforeach
+  assert(arch in [number, number + '-virtual'] and letters == '' and number.version_compare('>=75'),
+    'cuda-archs takes native alone, or values such as 90 and 75-virtual from 75 up, and not ' + arch)
   if arch == number
     nvcc_command += '-gencode=arch=compute_@0@,code=sm_@0@'.format(number)
   endif
@@ -86,9 +103,9 @@ host_flags = '-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,
 library_sources += files('engine.c', 'kernel.c', 'resident.c')
 cuda_units = [
   'axes', 'columns', 'compare', 'copy', 'digest', 'edges', 'exact', 'exact_segments',
-  'exact_short_lines', 'exact_strands', 'gather', 'histogram', 'histogram_floats', 'increment', 'matmul',
-  'matmul_direct', 'matmul_fma', 'matmul_panels', 'matmul_tensor', 'matmul_vectors', 'partition',
-  'probe', 'radix', 'reduce', 'reduce_any_order', 'reduce_nodes', 'reduce_segments',
+  'exact_short_lines', 'exact_strands', 'gather', 'histogram', 'histogram_floats', 'increment',
+  'matmul', 'matmul_direct', 'matmul_fma', 'matmul_panels', 'matmul_tensor', 'matmul_vectors',
+  'partition', 'probe', 'radix', 'reduce', 'reduce_any_order', 'reduce_nodes', 'reduce_segments',
   'reduce_strands', 'reduce_tree', 'scan', 'scan_segments', 'segments', 'select', 'short_lines',
   'sort', 'sort_in_pieces', 'sort_short_rows', 'split', 'strands', 'tensor_trial', 'top_k',
   'top_k_short_rows',

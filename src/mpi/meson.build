@@ -7,7 +7,8 @@ endif
 # Meson know only Open MPI. Without a wrapper, the compiler itself may be one.
 mpicc = find_program(get_option('mpicc'), required: get_option('mpicc') != 'mpicc')
 shown = mpicc.found() ? run_command(mpicc, '-show', check: false).stdout() : ''
-mpi_compile_args = []
+# In C++, mpi.h would otherwise bring bindings that need a further library.
+mpi_compile_args = ['-DOMPI_SKIP_MPICXX', '-DMPICH_SKIP_MPICXX']
 mpi_link_args = []
 foreach word : shown.replace('"', '').replace('-Xlinker ', '-Wl,').split()
   if word.startswith('-I')
@@ -35,6 +36,7 @@ liblockstep_mpi = both_libraries('lockstep-mpi', mpi_sources,
   link_args: '-Wl,--version-script=' + exports,
   link_depends: exports,
   version: meson.project_version(),
+  soversion: soversion,
   install: true,
   install_rpath: '$ORIGIN',
 )
