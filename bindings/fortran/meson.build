@@ -73,16 +73,31 @@ if have_mpi
 endif
 
 if have_mpi_fortran
+  # Where Meson links C with Fortran, it puts the system's folders first, which may hold another
+  # MPI. So the libraries go by their paths.
+  folders = []
+  mpi_libraries = []
+  foreach word : mpi_fortran_link_args
+    if word.startswith('-L')
+      folders += word.substring(2)
+    elif word.startswith('-l')
+      mpi_libraries += fc.find_library(word.substring(2), dirs: folders)
+    else
+      mpi_libraries += declare_dependency(link_args: word)
+    endif
+  endforeach
+
   liblockstep_mpi_fortran = both_libraries('lockstep-mpi-fortran', 'lockstep_mpi.f90',
     'mpi_shims.f90', 'mpi.c',
-    dependencies: [lockstep_fortran_dep, lockstep_mpi_dep],
+    link_with: liblockstep_mpi.get_shared_lib(),
+    dependencies: [lockstep_fortran_dep, mpi_dep.partial_dependency(compile_args: true),
+      mpi_libraries],
     kwargs: fortran_library,
   )
   lockstep_mpi_fortran_dep = declare_dependency(
     link_with: liblockstep_mpi_fortran.get_shared_lib(),
     compile_args: mpi_fortran_args,
-    link_args: mpi_fortran_link_args,
-    dependencies: [lockstep_fortran_dep, lockstep_mpi_dep],
+    dependencies: [lockstep_fortran_dep, mpi_libraries],
   )
   modules += {'lockstep_mpi': liblockstep_mpi_fortran}
 endif
