@@ -80,11 +80,12 @@ if have_mpi_fortran
   foreach word : mpi_fortran_link_args
     if word.startswith('-L')
       folders += word.substring(2)
-    elif word.startswith('-l')
-      mpi_libraries += fc.find_library(word.substring(2), dirs: folders)
-    else
-      mpi_libraries += declare_dependency(link_args: word)
     endif
+    found = dependency('', required: false)
+    if word.startswith('-l')
+      found = cc.find_library(word.substring(2), dirs: folders, required: false)
+    endif
+    mpi_libraries += found.found() ? found : declare_dependency(link_args: word)
   endforeach
 
   liblockstep_mpi_fortran = both_libraries('lockstep-mpi-fortran', 'lockstep_mpi.f90',

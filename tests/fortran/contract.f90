@@ -20,6 +20,7 @@ program contract
   call parts_and_differences()
   call in_single()
   call in_double()
+  deallocate (each, single, double)
   call finish()
 
 contains

@@ -1,7 +1,7 @@
 /* Stands between the binding and lks_copy, and notes the addresses that reach the core. */
 #include <lockstep/lockstep.h>
 
-void *spied[2];
+extern void *spied[2]; /* sections.f90 */
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 __typeof__(lks_copy) __real_lks_copy, __wrap_lks_copy;
