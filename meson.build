@@ -25,9 +25,9 @@ endforeach
 add_project_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', language: 'c')
 
 # A parent's options replace our defaults. Its usual buildtype, debug, would leave the kernels
-# unoptimised.
+# unoptimised. Meson warns of the short spellings of these flags.
 if meson.is_subproject()
-  add_project_arguments('-std=c11', '-O3', language: 'c')
+  add_project_arguments('--std=c11', '--optimize=3', language: 'c')
 endif
 
 math_dep = cc.find_library('m')

@@ -22,12 +22,12 @@ as_subproject() {
     snippet wrap | sed "s|/path/to/lockstep|$work/repository|" >subprojects/lockstep.wrap
     # The parent keeps Meson's default buildtype, debug. -Og comes last, and saves most of the time.
     by_meson "$packages" --force-fallback-for lockstep -Dlockstep:cuda=disabled -Dc_std=c99 \
-        -Dc_args='-Og -g0'
+        -Dc_args='-Og -g0' --fatal-meson-warnings
 
-    [[ $(flags_of 'reduce_tmpl\.c' | grep -o ' -O.' | tr -d '\n') == *' -O3 -Og' ]] ||
+    [[ $(flags_of 'reduce_tmpl\.c' | grep -Eo ' (-O|--optimize=).' | tr -d '\n') == *'3 -Og' ]] ||
         die "without -Og, the kernels would not be optimised"
     flags_of '^\.\./sum\.c$' >flags
-    ! grep -E -- '-O3|-std=c11|-ffp|-fopenmp|-fvisibility|_GNU_SOURCE|-Wshadow|/src\b' flags ||
+    ! grep -E -- '-O3|--optimize|-std=c11|-ffp|-fopenmp|-fvisibility|_GNU_SOURCE|-Wshadow|/src\b' flags ||
         die "our flags reach the parent's code"
     meson introspect build --targets >targets
     ! grep -Eo 'subprojects/lockstep/(tests|examples|bench)/meson.build' targets ||
@@ -50,6 +50,7 @@ from_archive() {
     unset -f meson
     use_prefix "$work/user/.local" lib
     command_works
+    names_no "$work"
 
     # The same objects, in another layout and with fewer parts.
     meson configure build --prefix "$work/first place" --libdir lib64 -Dmpi=disabled -Dfortran=disabled
@@ -69,7 +70,7 @@ check "install from an archive, move the prefix, and delete the build" from_arch
 
 use_prefix "$work/second place" lib64
 export lockstep_DIR=$work/second\ place/lib64/cmake/lockstep # Debian's CMake does not search lib64
-check "lib64 and a space: no path of the prefix or the build" names_no "$work.*"
+check "lib64 and a space: no path of the prefix or the build" names_no "$work"
 check "lib64 and a space: the command" command_works
 check "lib64 and a space: pkg-config" by_pkg_config sum.c cc lockstep
 check "lib64 and a space: CMake" by_cmake sum.c C lockstep

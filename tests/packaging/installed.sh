@@ -54,7 +54,7 @@ cmake_with_toolkit() {
 packages=$(packages_of "$folder")
 check "install under DESTDIR, and move the prefix" install_and_move
 use_prefix "$work/moved" "$(option_of "$folder" libdir)"
-check "no path of the prefix or the build" names_no "$(option_of "$folder" prefix)" "$folder.*" "$root.*"
+check "no path of the build or the source" names_no "$folder" "$root"
 check "the command" command_works
 
 check "pkg-config: the manual" manual_pkg_config

@@ -105,8 +105,7 @@ names_no() {
     text=$(cat "$libdir"/pkgconfig/* "$libdir"/cmake/lockstep/* &&
         readelf --dynamic "$prefix/bin/lockstep" "$libdir"/*.so | grep -E 'NEEDED|PATH')
     for folder; do
-        # Tools of the system may lie under the prefix, as CUDA does under /usr/local.
-        ! grep -E -- "$folder(/(include|lib[^/]*)\b|\]|\$)" <<<"$text" || die "this names $folder"
+        ! grep -F -- "$folder" <<<"$text" || die "this names $folder"
     done
 }
 

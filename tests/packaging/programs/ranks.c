@@ -19,7 +19,7 @@ int main(int argc, char **argv)
     const lks_status status =
         lks_mpi_reduce(NULL, MPI_COMM_WORLD, LKS_SUM, LKS_VECTOR(x, count), LKS_SCALAR(&sum));
     if (status != LKS_OK)
-        fprintf(stderr, "%s\n", lks_last_error());
+        (void)fprintf(stderr, "%s\n", lks_last_error());
     else if (rank == 0)
         printf("%.9g\n", sum);
     MPI_Finalize();
