@@ -46,7 +46,7 @@ endforeach
 
 foreach model : ['openacc', 'openmp']
   flags = ['-f' + model, '-foffload=disable']
-  program = executable('fortran-' + model, 'offload.f90',
+  program = executable('fortran-' + model, 'offload.F90',
     fortran_args: strict + flags,
     link_args: flags,
     kwargs: fortran_test,

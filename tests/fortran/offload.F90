@@ -11,14 +11,18 @@ program offload
   logical :: on_device
 
   ! gfortran 12 takes an allocatable array in OpenMP's clause, but not in OpenACC's.
-  !$ real(real64), allocatable :: heap(:, :)
-  !$ real(real64) :: heap_total
+#ifdef _OPENMP
+  real(real64), allocatable :: heap(:, :)
+  real(real64) :: heap_total
+#endif
 
   if (command_argument_count() > 0) call start()
   original = reshape(reals(size(original)), shape(original))
   u = original
   sums = 0
-  !$ allocate (heap, source=original)
+#ifdef _OPENMP
+  allocate (heap, source=original)
+#endif
   on_host = [c_loc(u), c_loc(sums)]
 
   !$acc data copyin(u) copy(sums)
@@ -33,13 +37,17 @@ program offload
 
   ! Now only the device has the data, and its sums will replace the host's.
   if (on_device) u = 0
-  !$ if (on_device) heap = 0
+#ifdef _OPENMP
+  if (on_device) heap = 0
+#endif
 
   !$acc host_data use_device(u, sums)
   !$omp target data use_device_addr(u, sums, heap)
   call lks_reduce(LKS_SUM, u(1:64, 1:32), total)
   call lks_reduce(LKS_SUM, u(64:1:-1, 1:32), sums(2::2), dim=1)
-  !$ call lks_reduce(LKS_SUM, heap(1:64, 1:32), heap_total)
+#ifdef _OPENMP
+  call lks_reduce(LKS_SUM, heap(1:64, 1:32), heap_total)
+#endif
   !$omp end target data
   !$acc end host_data
 
@@ -53,8 +61,10 @@ program offload
   call check(bits(total) == bits(expected_total), "a section as an input")
   call check(all(bits(sums(2::2)) == bits(expected)), "a section as an output")
   call check(all(bits(sums(1::2)) == 0), "the elements between")
-  !$ call check(bits(heap_total) == bits(expected_total), "a section of an allocatable array")
-  !$ deallocate (heap)
+#ifdef _OPENMP
+  call check(bits(heap_total) == bits(expected_total), "a section of an allocatable array")
+  deallocate (heap)
+#endif
   if (.not. on_device) call skip("The offload runtime found no device")
   call finish()
 end program
