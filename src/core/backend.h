@@ -142,7 +142,7 @@ struct gather_task {
 struct histogram_task {
     lks_type type, weight_type, out_type; /* weight_type is 0 without weights */
     int64_t n, bins;                      /* 1 <= bins <= INT32_MAX */
-    int origin; /* in a bincount, the sample that falls in the first bin */
+    int origin; /* the sample that a bincount puts in the first bin; else 0 */
     const struct even_bins *even;
     struct edges edges;
     const void *in, *weights;

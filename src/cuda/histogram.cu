@@ -65,7 +65,7 @@ lks_status count_samples(const Queue &queue, const Input &input, int64_t *counts
         };
         if constexpr (std::is_integral_v<T>)
             if (samples.rule == Samples::kByValue)
-                return count_by(samples.by_value);
+                return count_by(ByValue{samples.origin});
         return samples.rule == Samples::kByEdges ? count_by(samples.edges) : count_by(samples.even);
     });
 }
@@ -87,7 +87,7 @@ lks_status add_narrow(const Queue &queue, const Input &input, lks_type type, voi
 lks_status lks_cuda_histogram(engine *engine, const histogram_task *task)
 {
     const Queue queue(engine);
-    Input input = {{{task->in, task->type}, Samples::kByValue, {unsigned(task->origin)}, {}, {}},
+    Input input = {{{task->in, task->type}, Samples::kByValue, unsigned(task->origin), {}, {}},
                    {task->weights, task->weight_type},
                    task->n,
                    unsigned(task->bins)};

@@ -50,7 +50,7 @@ __global__ __launch_bounds__(kThreads) void probe_stretches(const __grid_constan
     __syncthreads();
     unsigned bins[Half::kSize];
     const int64_t first = input.n / gridDim.x * blockIdx.x & -kQuad;
-    input.samples.find_bins(input.samples.edges, Half::at(first, input.n), bins);
+    input.samples.find_bins(Half::at(first, input.n), bins);
     int fresh = 0;
 #pragma unroll
     for (const unsigned bin : bins) {
@@ -79,7 +79,7 @@ __global__ __launch_bounds__(kThreads,
     const int64_t stride = int64_t(gridDim.x) * Half::kOfBlock;
     for (int64_t at = int64_t(blockIdx.x) * Half::kOfBlock; at < input.n; at += stride) {
         unsigned bins[Half::kSize];
-        input.samples.find_bins(input.samples.edges, Half::at(at, input.n), bins);
+        input.samples.find_bins(Half::at(at, input.n), bins);
 #pragma unroll
         for (const unsigned bin : bins)
             atomicAdd(&counts[bucket_of(input, bin)], 1);
@@ -134,7 +134,7 @@ __global__ __launch_bounds__(kThreads,
         unsigned bins[2][Half::kSize], places[2][Half::kSize];
 #pragma unroll
         for (int h = 0; h < 2; h++) {
-            input.samples.find_bins(input.samples.edges, half(h), bins[h]);
+            input.samples.find_bins(half(h), bins[h]);
 #pragma unroll
             for (int j = 0; j < Half::kSize; j++)
                 places[h][j] = atomicAdd(&tile.counts[bucket_of(input, bins[h][j])], 1);
@@ -257,7 +257,7 @@ lks_status Partition::run(const Queue &queue, Input *input, weight_survey *surve
     LKS_TRY(!type                  ? scatter(NoWeight())
             : lks_width(type) == 4 ? scatter(uint32_t())
                                    : scatter(uint64_t()));
-    input->samples = {{keys, key_type(shift)}, Samples::kByValue, {}, {}, {}};
+    input->samples = {{keys, key_type(shift)}, Samples::kByValue, 0, {}, {}};
     input->weights = {weights, type};
     input->starts = job.starts;
     return LKS_OK;

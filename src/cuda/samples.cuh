@@ -81,17 +81,18 @@ struct Samples {
     enum Rule { kByValue, kByEvenBins, kByEdges };
     Column column;
     Rule rule;
-    ByValue by_value;
+    unsigned origin; // 0 unless the rule is by value
     ByEvenBins even;
     EdgeTable edges;
 
-    // `table` is the block's copy of `edges`.
+    // Each bin plus the origin. To take that away here would wait for the samples, before the
+    // caller has asked for their weights. `table` is the block's copy of `edges`.
     template <class B>
-    __device__ void find_bins(const EdgeTable &table, const B &batch,
-                              unsigned (&bins)[B::kSize]) const
+    __device__ void find_raised_bins(const EdgeTable &table, const B &batch,
+                                     unsigned (&bins)[B::kSize]) const
     {
         if (rule == kByValue) {
-            column.read_integers(batch, [&](int j, auto sample) { bins[j] = by_value(sample); });
+            column.read_integers(batch, [&](int j, auto sample) { bins[j] = ByValue{0}(sample); });
         } else {
             double values[B::kSize];
             const auto convert = [&](int j, auto sample) { values[j] = sample; };
@@ -110,6 +111,15 @@ struct Samples {
                 if (B::place(j) < batch.begin || B::place(j) >= batch.end)
                     bins[j] = kNoBin;
         }
+    }
+
+    template <class B>
+    __device__ void find_bins(const B &batch, unsigned (&bins)[B::kSize]) const
+    {
+        find_raised_bins(edges, batch, bins);
+#pragma unroll
+        for (unsigned &bin : bins)
+            bin -= origin;
     }
 };
 

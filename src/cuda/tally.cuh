@@ -107,16 +107,17 @@ private:
         const Table<Kind> table = new_table<CACHED>(part, begin, end);
         typename Kind::Term run = {};
         unsigned run_bin = kNoBin;
+        const unsigned first = part.first + input.samples.origin;
         const int64_t origin = begin & -kQuad;
         for (Batch batch = {origin, int(begin - origin), int(end - origin)}; batch.end > 0;
              batch = batch.next()) {
             unsigned bins[Batch::kSize];
             uint64_t weights[Batch::kSize] = {};
-            input.samples.find_bins(edges, batch, bins);
+            input.samples.find_raised_bins(edges, batch, bins);
             kind.read(input.weights, batch, weights);
 #pragma unroll
             for (int j = 0; j < Batch::kSize; j++) {
-                const unsigned bin = bins[j] - part.first;
+                const unsigned bin = bins[j] - first;
                 auto term = kind.term_of(weights[j]);
                 // Lanes that count in one word of shared memory do not wait for each other.
                 if constexpr (!CACHED && !Kind::kCarries) {
