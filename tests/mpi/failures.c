@@ -23,12 +23,17 @@ lks_status take(void *pool, size_t bytes, void **memory)
     return real_take(pool, scratch_is_out ? SIZE_MAX : bytes, memory);
 }
 
+static struct trial sound_whole(enum primitive_id primitive)
+{
+    return primitive == REDUCE_AXES
+               ? axes_trial(primitive, RANDOM_ENTRY(float_sums), (struct shape){2, {99, 3}}, 1)
+           : primitive == SCAN ? scan_trial(RANDOM_ENTRY(float_sums), INCLUSIVE, 300)
+                               : random_trial(primitive, 300);
+}
+
 static struct trial sound_part(enum primitive_id primitive)
 {
-    struct trial whole = primitive == REDUCE_AXES ? axes_trial(primitive, RANDOM_ENTRY(float_sums),
-                                                               (struct shape){2, {99, 3}}, 1)
-                         : primitive == SCAN ? scan_trial(RANDOM_ENTRY(float_sums), INCLUSIVE, 300)
-                                             : random_trial(primitive, 300);
+    struct trial whole = sound_whole(primitive);
     return take_part(&whole, random_cut(extent_of(&whole)), false);
 }
 
@@ -236,8 +241,7 @@ static void capture_on_one_rank(void)
         ASSERT_OK(lks_context_set_stream(context, stream, 0));
     }
     FOR_EACH(primitive, collectives) {
-        struct trial whole = *primitive == SCAN ? scan_trial(float_sums[0], INCLUSIVE, 300)
-                                                : random_trial(*primitive, 300);
+        struct trial whole = sound_whole(*primitive);
         struct cut cut = {{0}};
         for (int r = 1; r <= ranks; r++)
             cut.at[r] = extent_of(&whole);
