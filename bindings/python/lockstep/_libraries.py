@@ -90,11 +90,15 @@ class _PyTorch(Library):
 
     def __init__(self, torch: Any) -> None:
         self.torch = torch
+        # It is private, but spares making a Stream, which takes as long as a launch.
+        self.raw_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
 
     def device(self, array: Any) -> int:
         return int(array.get_device()) if array.is_cuda else HOST
 
     def stream(self, device: int) -> int:
+        if self.raw_stream:
+            return int(self.raw_stream(device))
         return int(self.torch.cuda.current_stream(device).cuda_stream)
 
     def is_capturing(self, device: int) -> bool:

@@ -81,7 +81,8 @@ def matmul(
 
 def dot(a: ArrayLike, b: ArrayLike, out: Out = None, *, backend: Backend = None) -> Array:
     """`vdot` of two vectors, and `matmul` if either is a matrix."""
-    ranks = numpy.ndim(a), numpy.ndim(b)  # type: ignore[arg-type]
+    call = Call(backend, a, b)
+    ranks = len(call.read(a, "a").shape), len(call.read(b, "b").shape)
     if not {*ranks} <= {1, 2}:
         raise ArgumentError(
             f"a has {ranks[0]} axes and b {ranks[1]}, and dot takes 1 or 2: see matmul"

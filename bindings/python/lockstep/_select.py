@@ -7,7 +7,7 @@ from ._call import Call, unwrap
 from ._context import Backend
 from ._core import View
 from ._errors import ArgumentError
-from ._types import Array, ArrayLike, Out, SupportsDLPack
+from ._types import Array, ArrayLike, Out, Writable
 
 
 def _count(call: Call, mask: View) -> int:
@@ -63,7 +63,7 @@ def take(
     return unwrap(result, out)
 
 
-def copyto(dst: SupportsDLPack, src: ArrayLike, *, backend: Backend = None) -> None:
+def copyto(dst: Writable, src: ArrayLike, *, backend: Backend = None) -> None:
     """Copies between any libraries and memories. `src` has the dtype of `dst`, and broadcasts."""
     call = Call(backend, dst, src)
     source, target = call.read(src, "src"), call.write(dst, "dst")

@@ -11,7 +11,8 @@ class SupportsDLPack(Protocol):
 
 
 ArrayLike: TypeAlias = SupportsDLPack | numpy.typing.ArrayLike
-Out: TypeAlias = SupportsDLPack | None
+Writable: TypeAlias = SupportsDLPack | numpy.typing.NDArray[Any]
+Out: TypeAlias = Writable | None
 Array: TypeAlias = Any  # of the library that the inputs come from
 DType: TypeAlias = Any  # NumPy's or PyTorch's, or what NumPy makes one of
 Shape: TypeAlias = tuple[int, ...]
