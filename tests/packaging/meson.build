@@ -4,8 +4,13 @@ inputs = [meson.project_source_root(), liblockstep.get_shared_lib()]
 as_c = inputs + cc.cmd_array() + user_flags + ['-std=c11']
 on_cpu = {'LOCKSTEP_BACKEND': 'cpu'}
 
-test('exports', find_program('exports.sh'), args: inputs,
-  depends: liblockstep.get_static_lib())
+foreach name, package : packages
+  test(name.replace('lockstep', 'exports'), find_program('exports.sh'),
+    args: [meson.project_source_root(), package['library'].get_shared_lib()],
+    depends: package['library'].get_static_lib(),
+  )
+endforeach
+test('exports-grow', find_program('exports_grow.sh'))
 foreach page : ['README.md', 'docs/kernels.md']
   test(page, find_program('snippet.sh'), args: as_c,
     env: {'PAGE': page, 'LOCKSTEP_CACHE_DIR': meson.current_build_dir() / 'kernels'})
@@ -26,9 +31,10 @@ endif
 if not have_mpi
   subdir_done()
 endif
+# scripts/test-packaging builds this one. The target gives the linters its flags.
+executable('ranks', 'programs/ranks.c', dependencies: lockstep_mpi_dep, build_by_default: false)
+
 mpi_library = liblockstep_mpi.get_shared_lib()
-test('exports-mpi', find_program('exports.sh'), args: [meson.project_source_root(), mpi_library],
-  depends: liblockstep_mpi.get_static_lib())
 if mpicc.found()
   compiler = ' '.join(cc.cmd_array())
   wrapped = on_cpu + {'MPI_LIBRARY': mpi_library.full_path(), 'OMPI_CC': compiler,
