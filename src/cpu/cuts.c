@@ -135,6 +135,7 @@ static void offsets_of_parents(const struct segments_task *task, int64_t first, 
 {
     const struct range elements = {offsets[0], find_parent(task, first + count, offsets[0], count)};
     const int64_t mean = (elements.end - elements.begin) / count;
+    const int64_t first_parent = first + task->cuts.origin;
     if (mean >= LONG_SEGMENT) {
         for (int64_t i = 1; i <= count; i++) {
             offsets[i] = find_parent(task, first + i, offsets[i - 1], 2 * mean);
@@ -142,11 +143,11 @@ static void offsets_of_parents(const struct segments_task *task, int64_t first, 
                 prefetch_entries(task->cuts, offsets[i - 1], offsets[i] - offsets[i - 1]);
         }
     } else if (lks_width(task->cuts.type) == 4) {
-        mark_ends((struct positions){LKS_U32, task->cuts.data, task->cuts.origin}, elements, first,
-                  count, offsets);
+        mark_ends((struct positions){LKS_U32, task->cuts.data, 0}, elements, first_parent, count,
+                  offsets);
     } else {
-        mark_ends((struct positions){LKS_I64, task->cuts.data, task->cuts.origin}, elements, first,
-                  count, offsets);
+        mark_ends((struct positions){LKS_I64, task->cuts.data, 0}, elements, first_parent, count,
+                  offsets);
     }
 }
 

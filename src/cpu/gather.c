@@ -61,10 +61,10 @@ LKS_INLINE int64_t copy_batch(struct entries entries, struct positions indices, 
 }
 
 /* A batch prefetches if its two ends lie far apart in memory. */
-LKS_INLINE int64_t copy_entries(const struct gather_share *share, lks_type type, int64_t bytes)
+LKS_INLINE int64_t copy_entries(const struct gather_share *share, struct positions indices,
+                                int64_t bytes)
 {
     const struct gather_task *task = share->task;
-    const struct positions indices = {type, task->indices.data, task->indices.origin};
     const int64_t width = lks_width(task->entry.type), skipped = share->elements.begin * width;
     const struct entries entries = {
         .in = (const char *)task->entry.data + skipped,
@@ -88,18 +88,27 @@ LKS_INLINE int64_t copy_entries(const struct gather_share *share, lks_type type,
     return end;
 }
 
-LKS_INLINE int64_t copy_by_size(const struct gather_share *share, lks_type type, int64_t bytes)
+LKS_INLINE int64_t copy_by_size(const struct gather_share *share, struct positions indices,
+                                int64_t bytes)
 {
     switch (bytes) {
-    case 1: return copy_entries(share, type, 1);
-    case 2: return copy_entries(share, type, 2);
-    case 4: return copy_entries(share, type, 4);
-    case 8: return copy_entries(share, type, 8);
-    case 12: return copy_entries(share, type, 12);
-    case 16: return copy_entries(share, type, 16);
-    case 24: return copy_entries(share, type, 24);
-    default: return copy_entries(share, type, bytes);
+    case 1: return copy_entries(share, indices, 1);
+    case 2: return copy_entries(share, indices, 2);
+    case 4: return copy_entries(share, indices, 4);
+    case 8: return copy_entries(share, indices, 8);
+    case 12: return copy_entries(share, indices, 12);
+    case 16: return copy_entries(share, indices, 16);
+    case 24: return copy_entries(share, indices, 24);
+    default: return copy_entries(share, indices, bytes);
     }
+}
+
+/* An origin that is not a constant would take a sixth more time on data in the cache. */
+LKS_INLINE int64_t copy_by_origin(const struct gather_share *share, lks_type type, int64_t bytes)
+{
+    const struct positions given = share->task->indices;
+    return given.origin ? copy_by_size(share, (struct positions){type, given.data, 1}, bytes)
+                        : copy_by_size(share, (struct positions){type, given.data, 0}, bytes);
 }
 
 /* For entries that are strided, empty or absent. */
@@ -129,9 +138,9 @@ static int64_t gather(const struct gather_share *share)
     if (task->entries == 0 || bytes == 0 || !lks_is_contiguous(entry))
         return pack_entries(share);
     switch (task->indices.type) {
-    case LKS_I32: return copy_by_size(share, LKS_I32, bytes);
-    case LKS_U32: return copy_by_size(share, LKS_U32, bytes);
-    default: return copy_by_size(share, LKS_I64, bytes);
+    case LKS_I32: return copy_by_origin(share, LKS_I32, bytes);
+    case LKS_U32: return copy_by_origin(share, LKS_U32, bytes);
+    default: return copy_by_origin(share, LKS_I64, bytes);
     }
 }
 
