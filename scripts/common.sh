@@ -38,6 +38,7 @@ have() {
     libopenmpi-dev) command -v mpicc ;;
     openmpi-bin) command -v mpirun ;;
     python3-venv) python3 -c 'import ensurepip' ;;
+    python3-dev) python3 -c 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")' ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     libomp-dev) links clang -fopenmp -include omp.h ;;
     libclang-rt-dev) links clang -fsanitize=address,undefined ;;
@@ -143,4 +144,12 @@ configure() {
 build() {
     say "Building"
     ninja -C "$@" >&2
+}
+
+# commit_working_tree FOLDER: makes a repository there. A git URL and an archive take only commits.
+commit_working_tree() {
+    git init --quiet --initial-branch main "$1"
+    git -C "$1" --work-tree "$root" add --all
+    git -C "$1" -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --message tree
+    git -C "$1" checkout --quiet .
 }

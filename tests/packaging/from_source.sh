@@ -3,15 +3,6 @@
 # which takes many minutes to compile.
 : "${work:?}" "${root:?}" "${packages:?}"
 
-# Both ways take only what is committed, so this commits the working tree to a repository of its own.
-snapshot() {
-    git init --quiet --initial-branch main "$work/repository"
-    cd "$work/repository" || return
-    git --work-tree "$root" add --all
-    git -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --message snapshot
-    git checkout .
-}
-
 # flags_of PATTERN: the command that compiles the first source whose path matches.
 flags_of() {
     jq -er --arg path "$1" 'map(select(.file | test($path)))[0].command' build/compile_commands.json
@@ -64,7 +55,7 @@ missing_component() {
         cmake -S . -B build -DLANGUAGE=C -DCOMPONENT=mpi
 }
 
-check "commit the working tree" snapshot
+check "commit the working tree" commit_working_tree "$work/repository"
 check "a subproject from a git URL: $packages" as_subproject
 check "install from an archive, move the prefix, and delete the build" from_archive
 
