@@ -3,6 +3,7 @@
 LOCKSTEP_BACKEND, LOCKSTEP_TEST_SEED and LOCKSTEP_TEST_REQUIRE_GPU act as in the C suite.
 """
 
+import collections
 import importlib
 import os
 
@@ -14,8 +15,11 @@ from support import assert_bits
 SEED = int(os.environ.get("LOCKSTEP_TEST_SEED") or 1)
 
 
-def pytest_report_header():
-    return f"lockstep {lockstep.__version__}, NumPy {np.__version__}, seed {SEED}"
+def pytest_terminal_summary(terminalreporter):
+    terminalreporter.line(f"lockstep {lockstep.__version__}, NumPy {np.__version__}, seed {SEED}")
+    skips = terminalreporter.stats.get("skipped", [])
+    for reason, count in collections.Counter(skip.longrepr[2] for skip in skips).items():
+        terminalreporter.line(f"{count} {reason}")
 
 
 def skip(reason):
