@@ -92,6 +92,21 @@ os.wait()
     assert run_python(code) == "4194304.0\n"
 
 
+def test_a_signal_handler_may_make_a_call():
+    """Python runs a handler as soon as the library returns, while the context is still taken."""
+    code = """
+import signal, lockstep as ls, numpy as np
+a, sums = np.broadcast_to(1.0, 1 << 24), []
+signal.signal(signal.SIGALRM, lambda *_: sums.append(ls.sum([1, 2])))
+for count in range(5):
+    signal.setitimer(signal.ITIMER_REAL, 0.001)
+    while len(sums) == count:
+        ls.sum(a)
+print(*sums)
+"""
+    assert run_python(code) == "3 3 3 3 3\n"
+
+
 @pytest.mark.parametrize("shared", [False, True])
 def test_many_threads(lib, rng, shared):
     backend = ls.Context() if shared else None

@@ -32,7 +32,7 @@ class Context:
 
     def __init__(self, backend: str | None = None, *, threads: int = 0) -> None:
         self._handle: _core._Context | None = checked(_core.context_create(backend, threads))
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # a signal handler may make a call too
 
     def _open(self) -> _core._Context:
         if self._handle is None:
