@@ -43,6 +43,8 @@ def assert_bits(found, expected):
     """Any NaN matches any other."""
     found, expected = np.asarray(found), np.asarray(expected)
     np.testing.assert_array_equal(found, expected, strict=True)
+    if found.dtype.kind == "b":  # NumPy's comparison takes any nonzero byte for True
+        np.testing.assert_array_equal(found.view(np.uint8), expected.astype(np.uint8))
     if found.dtype.kind == "f":
         numbers = ~np.isnan(found)
         np.testing.assert_array_equal(np.signbit(found)[numbers], np.signbit(expected)[numbers])

@@ -89,6 +89,7 @@ def test_no_elements(lib):
     lib.check(ls.max(empty, 1), np.empty(0, np.float32))
     lib.check(ls.reduce(empty, "max"), np.float32(-np.inf))
     lib.check(ls.reduce(empty, "argmin"), np.int64(-1))
+    lib.check(ls.reduce(lib(np.empty((0, 2), bool)), "min", 0), [True, True])
     for function in (ls.min, ls.max, ls.argmin, ls.argmax):
         for axis in (None, 0):
             with pytest.raises(ValueError, match="needs one element"):
