@@ -30,6 +30,8 @@ static lks_array input_of_positions(const struct trial *trial)
 void make_room_to_count(const struct trial *trial)
 {
     const lks_array in = input_of_positions(trial);
+    if (!in.type)
+        return;
     for (int64_t i = 0; i < size_of(&in); i++) {
         const uint64_t sign = sign_bit(in.type);
         if (get_bits(&in, offset_of(&in, i)) + 1 == (is_signed_integer(in.type) ? sign : 2 * sign))
