@@ -108,13 +108,20 @@ foreach name, package : packages
     meson.override_dependency(name, static ? static_dep : package['dependency'], static: static)
   endforeach
 
-  # A wrapper also names what its MPI needs, of which a static link would then seek archives.
-  libs = ['-l' + name]
+  # For a static dependency, Meson takes the archive of each -l, and an MPI's archives need more
+  # than its wrapper names. So name the shared libraries of the MPI, if it has them.
+  libs = []
   foreach word : package.get('libs', [])
-    if not word.startswith('-l') or word.contains('mpi')
+    if not word.startswith('-l')
       libs += word
+    elif word.contains('mpi')
+      libs += '-l:lib@0@.so'.format(word.substring(2))
     endif
   endforeach
+  if libs != [] and not cc.links('int main(void) { return 0; }', args: libs,
+      name: 'a shared MPI for ' + name)
+    libs = package['libs']
+  endif
   requires = []
   foreach need : needs
     requires += '@0@ = @1@'.format(need, meson.project_version())
@@ -128,7 +135,7 @@ foreach name, package : packages
       'VERSION': meson.project_version(),
       'REQUIRES': ', '.join(requires),
       'CFLAGS': ' '.join(package['cflags']),
-      'LIBS': ' '.join(libs),
+      'LIBS': ' '.join(['-l' + name] + libs),
       'PRIVATE_LIBS': ' '.join(package.get('private_libs', [])),
     },
     install_dir: get_option('libdir') / 'pkgconfig',

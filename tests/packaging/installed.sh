@@ -51,6 +51,18 @@ cmake_with_toolkit() {
     ! grep -F lockstep/libcudart_static.a build/build.ninja || die "it has two CUDA runtimes"
 }
 
+# An MPI's archives need libraries that its wrapper does not name. Empty ones stand in for them.
+meson_beside_mpi_archives() {
+    local name
+    cp -a "${prefix:?}" copy
+    use_prefix "$PWD/copy" "$(realpath --relative-to "$prefix" "${libdir:?}")"
+    for name in $(pkg-config --libs "$packages" | grep -oP ' -l(:lib)?\Kmpi\w*'); do
+        ar rc "$libdir/lib$name.a"
+    done
+    compgen -G "$libdir/libmpi*.a" || skip "the compiler itself knows this MPI"
+    by_meson "$packages"
+}
+
 packages=$(packages_of "$folder")
 check "install under DESTDIR, and move the prefix" install_and_move
 use_prefix "$work/moved" "$(option_of "$folder" libdir)"
@@ -70,3 +82,4 @@ done
 check "CMake: after FindCUDAToolkit" cmake_with_toolkit
 check "CMake: versions" cmake_versions
 check "Meson, through pkg-config: $packages" by_meson "$packages"
+check "Meson, with an MPI that has archives" if_built lockstep-mpi meson_beside_mpi_archives
