@@ -20,7 +20,11 @@ inline bool is(const problem *p, kind k, form f = FLAT)
 
 inline const char *compiler_version()
 {
-    return "compiler " __VERSION__;
+#ifdef __clang__
+    return __VERSION__;
+#else
+    return "gcc " __VERSION__;
+#endif
 }
 
 // Calls f(in, out) with pointers of the row's type, if that is a float type.
