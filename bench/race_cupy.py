@@ -7,6 +7,7 @@ is 1 if a call fails or a result is wrong.
 
 import argparse
 import ctypes
+import json
 import re
 import statistics
 import sys
@@ -218,27 +219,57 @@ def spell(extent: int) -> str:
     return f"2^{extent.bit_length() - 1}" if is_power else str(extent)
 
 
+def time_row(name: str, race: Race) -> dict[str, Any]:
+    """A row as lockstep-bench gives it in JSON."""
+    if not agree(race):
+        return {"name": name, "failed": "the results of CuPy are not those of lockstep"}
+    ours, *peers = median_seconds([race.ours, *race.peers])
+    return {
+        "name": name,
+        "seconds": ours,
+        "rate": race.bytes_moved / ours / 1e9,
+        "unit": "GB/s",
+        "peer_seconds": {"CuPy": min(peers)},
+        "ratio": min(peers) / ours,
+    }
+
+
+def line_of(row: dict[str, Any]) -> str:
+    if "failed" in row:
+        return f"{row['name']:40} failed: {row['failed']}"
+    ours, peer = 1e6 * row["seconds"], 1e6 * row["peer_seconds"]["CuPy"]
+    return f"{row['name']:40} {ours:12.1f} {row['rate']:6.0f} {peer:10.1f} {row['ratio']:6.2f}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", help="the path of liblockstep.so")
     parser.add_argument("--filter", default="", metavar="REGEX", help="only the rows that match")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
+    parser.add_argument("--list", action="store_true", help="print the rows' names")
     options = parser.parse_args()
-    lockstep = Lockstep(options.library)
-    print(f"{cupy.cuda.runtime.getDeviceProperties(0)['name'].decode()}, CuPy {cupy.__version__}")
-    print(f"{'row':40} {'lockstep us':>12} {'GB/s':>6} {'CuPy us':>10} {'ratio':>6}")
+    chosen = {}
     for kind, make, shape, dtype in rows():
         name = f"gpu/{kind}/f{dtype[-2:]}/{'x'.join(map(spell, shape))}"
-        if not re.search(options.filter, name):
-            continue
-        race = make(lockstep, shape, dtype)
-        if not agree(race):
-            sys.exit(f"{name}: the results of CuPy are not those of lockstep")
-        ours, *peers = median_seconds([race.ours, *race.peers])
-        rate, peer = race.bytes_moved / ours / 1e9, min(peers)
-        print(
-            f"{name:40} {1e6 * ours:12.1f} {rate:6.0f} {1e6 * peer:10.1f} {peer / ours:6.2f}",
-            flush=True,
-        )
+        if re.search(options.filter, name):
+            chosen[name] = make, shape, dtype
+    if options.list:
+        print(*chosen, sep="\n")
+        return
+
+    lockstep = Lockstep(options.library)
+    gpu = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
+    if not options.json:
+        print(f"{gpu}, CuPy {cupy.__version__}")
+        print(f"{'row':40} {'lockstep us':>12} {'GB/s':>6} {'CuPy us':>10} {'ratio':>6}")
+    timed = []
+    for name, (make, shape, dtype) in chosen.items():
+        timed.append(time_row(name, make(lockstep, shape, dtype)))
+        if not options.json:
+            print(line_of(timed[-1]), flush=True)
+    if options.json:
+        print(json.dumps({"gpu": gpu, "peers": {"CuPy": cupy.__version__}, "rows": timed}))
+    sys.exit(any("failed" in row for row in timed))
 
 
 if __name__ == "__main__":
