@@ -72,7 +72,7 @@ def timed_rows(reports: Sequence[Report]) -> dict[str, list[Report]]:
 
 def ratios_of(runs: list[Report]) -> Ratios:
     return {
-        peer: [round(run["peer_seconds"][peer] / run["seconds"], 4) for run in runs]
+        peer: [float(f"{run['peer_seconds'][peer] / run['seconds']:.5g}") for run in runs]
         for peer in runs[0]["peer_seconds"]
         if all(peer in run["peer_seconds"] for run in runs)
     }
