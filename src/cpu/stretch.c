@@ -138,21 +138,28 @@ static int64_t reach_of_buffer(const struct side *in, const struct patch *tile)
     return (int64_t)((uintptr_t)address_of(in->lines, tile) - (uintptr_t)in->buffer.data) + bytes;
 }
 
-static bool can_stream(const struct fold *fold, const struct fold_tile *tile)
+/* What writes a scan past the cache. */
+enum streaming { NO_STREAM, KERNEL_IF_ALIGNED, FROM_BUFFER };
+
+/* A long row that is misaligned for the kernel is streamed out of the buffer. */
+static enum streaming streaming_of(const struct fold *fold, const struct side *out,
+                                   const struct patch *all)
+{
+    if (!fold->stream || !out->direct)
+        return NO_STREAM;
+    const bool long_row =
+        all->lines == 1 && out->lines->along.rank == 1 && all->n > fold->packed_length;
+    return long_row && (uintptr_t)address_of(out->lines, all) % STREAM_ALIGNMENT != 0
+               ? FROM_BUFFER
+               : KERNEL_IF_ALIGNED;
+}
+
+static bool is_aligned(const struct fold *fold, const struct fold_tile *tile)
 {
     const bool alone = tile->lines == 1 && tile->n >= ROW_GRANULE;
     const bool aligned = tile->out_stride * lks_width(fold->out_type) % STREAM_ALIGNMENT == 0 &&
                          tile->n % fold->scan->lanes == 0;
     return (uintptr_t)tile->out % STREAM_ALIGNMENT == 0 && (alone || aligned);
-}
-
-/* A long row that is misaligned for that is streamed out of the buffer. */
-static bool streams_from_buffer(const struct fold *fold, const struct side *out,
-                                const struct patch *all)
-{
-    return fold->stream && out->direct && all->lines == 1 && out->lines->along.rank == 1 &&
-           all->n > fold->packed_length &&
-           (uintptr_t)address_of(out->lines, all) % STREAM_ALIGNMENT != 0;
 }
 
 static void stream_buffer(const struct fold *fold, const struct side *out, const struct patch *tile)
@@ -179,8 +186,8 @@ static void walk(const struct fold *fold, const struct stretch *stretch, char *w
                        : (struct side){0};
     if (scans && all->lines % fold->lanes != 0 && fold->in->across.data == fold->out->across.data)
         in.direct = false;
-    const bool streams_buffer = scans && streams_from_buffer(fold, &other, all);
-    other.direct &= !streams_buffer;
+    const enum streaming streaming = scans ? streaming_of(fold, &other, all) : NO_STREAM;
+    other.direct &= streaming != FROM_BUFFER;
 
     const int64_t ahead = reach_of(fold, stretch, &in);
     struct fold_tile tile = {
@@ -219,10 +226,11 @@ static void walk(const struct fold *fold, const struct stretch *stretch, char *w
         }
         if (scans) {
             tile.out = place_of(fold, &other, &patch, &tile.out_stride);
-            tile.stream = fold->stream && tile.out != out_buffer && can_stream(fold, &tile);
+            tile.stream =
+                streaming == KERNEL_IF_ALIGNED && tile.out != out_buffer && is_aligned(fold, &tile);
         }
         (fold->by_columns ? kernels->columns : kernels->rows)(&tile);
-        if (streams_buffer)
+        if (streaming == FROM_BUFFER)
             stream_buffer(fold, &other, &patch);
         else if (tile.out == out_buffer)
             lks_unpack_patch(fold->out, &patch, other.buffer);
