@@ -107,6 +107,8 @@ static inline lks_kernel *new_kernel(lks_kernel_source source)
     return kernel;
 }
 
+enum { BOTH_AXES = 1 << 0 | 1 << 1 };
+
 #define RUN(kernel, axes, ...) must(lks_kernel_run(NULL, kernel, axes, ARRAYS(__VA_ARGS__)))
 
 /* For a kernel that is needed once. Making it again would find its code in the cache. */

@@ -10,8 +10,6 @@
 
 const char program[] = "jacobi";
 
-enum { BOTH_AXES = 1 << 0 | 1 << 1 };
-
 /* The host's sin and exp differ from one machine to the next. A kernel's do not. */
 static const lks_kernel_source pose = {
     .params = "double h, out double solution, out double guess",

@@ -16,7 +16,7 @@
 
 const char program[] = "poisson";
 
-enum { BOTH_AXES = 1 << 0 | 1 << 1, MOST_POINTS = 4096, REPORT_EVERY = 50 };
+enum { MOST_POINTS = 4096, REPORT_EVERY = 50 };
 
 static const lks_kernel_source pose = {
     .params = "int64_t first_row, double h, out double solution, out int64_t id",

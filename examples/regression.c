@@ -15,7 +15,7 @@ const char program[] = "regression";
 
 enum { Y, X };
 enum { INTERCEPT, SLOPE };
-enum { BOTH_AXES = 1 << 0 | 1 << 1, STEPS = 100 };
+enum { STEPS = 100 };
 
 static const lks_kernel_source measure = {
     .params = "T x, T mean, sum T deviation, min T lowest, max T highest",

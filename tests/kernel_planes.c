@@ -1,7 +1,6 @@
 /* Users' reductions over matrices whose rows are contiguous, at the sizes where a CPU changes
  * loops. */
 #include "support/kernels.h"
-#include "support/reference.h"
 
 static const int64_t lengths[] = {2,   3,   4,    7,    8,    15,   16,  17,  31,
                                   47,  49,  63,   64,   100,  127,  255, 256, 257,

@@ -4,7 +4,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 void lks_error_stop_(const char *text, size_t length); /* error_stop.f90 */

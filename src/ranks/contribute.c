@@ -4,7 +4,6 @@
 #include "core/nodes.h"
 #include "dispatch/context.h"
 #include "dispatch/lines.h"
-#include "dispatch/operators.h"
 #include "ranks/job.h"
 
 #include <math.h>

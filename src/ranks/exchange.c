@@ -3,7 +3,6 @@
 #include "core/layout.h"
 #include "core/nodes.h"
 #include "dispatch/lines.h"
-#include "dispatch/operators.h"
 #include "ranks/job.h"
 
 #include <inttypes.h>

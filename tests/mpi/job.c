@@ -1,7 +1,5 @@
 #include "job.h"
 
-#include "support/reference.h"
-
 #include <stdlib.h>
 
 static int by_value(const void *a, const void *b)

@@ -2,8 +2,6 @@
  * lets a program see them. */
 #include "job.h"
 
-#include <stdlib.h>
-
 static char calls[200];
 static int failing_call = -1; /* counts down to the one that returns an error */
 
