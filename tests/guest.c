@@ -1,92 +1,13 @@
-/* The library is a good guest among the threads, forks and libraries of someone's process. */
-#include "support/inputs.h"
+/* The library is a good guest among the forks, files and libraries of someone's process. */
+#include "support/batches.h"
+#include "support/faults.h"
+#include "support/flaws.h"
+#include "support/kernels.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdlib.h>
-
-enum { THREADS = 3, LARGE = 1 << 19 };
-
-/* A call of each primitive, straight on the arena, that any thread or child can make once. */
-static struct batch {
-    struct trial trials[PRIMITIVES];
-} batches[THREADS];
-
-static void prepare_batches(int64_t n)
-{
-    FOR_EACH(batch, batches)
-        FOR_EACH_PRIMITIVE(primitive) {
-            struct trial *trial = &batch->trials[primitive];
-            *trial = random_trial(primitive, primitive == MATMUL ? n / 4 : n);
-            solve(trial);
-        }
-}
-
-static bool gives_expected(const struct trial *trial)
-{
-    bool right = run(trial) == LKS_OK;
-    for (int i = OUT; i < OPERANDS; i++)
-        right &= first_difference(&trial->operands[i], &trial->expected[i]) < 0;
-    return right;
-}
-
-/* In a context of its own; a NULL backend is that of the configuration. */
-static bool passes(struct batch *batch, const char *backend)
-{
-    lks_context *context;
-    bool right = lks_context_create(backend, &context) == LKS_OK &&
-                 lks_context_set_threads(context, THREADS) == LKS_OK;
-    FOR_EACH(trial, batch->trials) {
-        trial->context = context;
-        right = right && gives_expected(trial);
-    }
-    lks_context_destroy(context);
-    return right;
-}
-
-/* Meson runs this suite under OMP_THREAD_LIMIT and OMP_DYNAMIC too. */
-Test(threads, any_number_gives_the_same_bits)
-{
-    FOR_EACH_PRIMITIVE(primitive)
-        check_on_all_threads(random_trial(primitive, ragged_size(primitive == MATMUL ? 18 : 20)));
-}
-
-Test(threads, of_a_parallel_region_may_all_call)
-{
-#ifdef _OPENMP
-    prepare_batches(LARGE);
-    int passed = 0;
-#pragma omp parallel for num_threads(THREADS) reduction(+ : passed)
-    for (int i = 0; i < THREADS; i++)
-        passed += passes(&batches[i], NULL);
-    cr_expect_eq(passed, THREADS);
-#else
-    cr_skip_test("built without OpenMP");
-#endif
-}
-
-/* `work` returns NULL if it fails. */
-static void expect_of_each_thread(void *(*work)(void *batch))
-{
-    pthread_t threads[THREADS];
-    for (int i = 0; i < THREADS; i++)
-        cr_assert(pthread_create(&threads[i], NULL, work, &batches[i]) == 0);
-    FOR_EACH(thread, threads) {
-        void *result;
-        cr_expect(pthread_join(*thread, &result) == 0 && result);
-    }
-}
-
-static void *pass_batch(void *batch)
-{
-    return passes(batch, NULL) ? batch : NULL;
-}
-
-Test(threads, run_contexts_side_by_side)
-{
-    prepare_batches(LARGE);
-    expect_of_each_thread(pass_batch);
-}
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void *repeat_scan(void *batch)
 {
@@ -112,7 +33,12 @@ Test(guest, results_do_not_change_from_run_to_run)
 
 static int use_cpu(void)
 {
-    return passes(&batches[1], "cpu") ? EXIT_SUCCESS : EXIT_FAILURE;
+    lks_context_info info = {.size = sizeof info};
+    lks_context *context;
+    const bool alone = lks_context_create("cpu", &context) == LKS_OK &&
+                       lks_context_describe(context, &info) == LKS_OK && info.threads == 1;
+    lks_context_destroy(context);
+    return alone && passes(&batches[1], "cpu") ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 Test(guest, the_cpu_works_on_both_sides_of_a_fork)
@@ -198,4 +124,25 @@ Test(guest, the_library_may_be_opened_and_closed)
     prepare_batches(LARGE);
     expect_of_each_thread(reduce_in_shared_library);
     cr_expect(is_loaded(path));
+}
+
+Test(guest, neither_success_nor_failure_prints_anything)
+{
+    const int sink = memfd_create("output", 0), out = dup(STDOUT_FILENO), err = dup(STDERR_FILENO);
+    cr_assert(dup2(sink, STDOUT_FILENO) >= 0 && dup2(sink, STDERR_FILENO) >= 0);
+    FOR_EACH_PRIMITIVE(primitive) {
+        check(random_trial(primitive, 100000));
+        struct trial flawed = random_trial(primitive, 100);
+        spoil(&flawed, IN, HUGE_SIZE);
+        check_spoilt(flawed, IN);
+    }
+    FOR_EACH(primitive, checking_primitives)
+        check_fault(faulty_trial(*primitive, 1000));
+    const lks_kernel *faulty = KERNEL("out float x", .map = "x = undeclared;");
+    EXPECT_FAILURE(lks_kernel_run(NULL, faulty, 0, ARGUMENTS(LKS_SCALAR(&(float){0}))),
+                   LKS_ERROR_COMPILE, "undeclared");
+
+    cr_assert(fflush(NULL) == 0 && dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0);
+    char printed[200] = "";
+    cr_expect_eq(pread(sink, printed, sizeof printed - 1, 0), 0, "%s", printed);
 }

@@ -3,6 +3,9 @@ if get_option('tests').disabled()
 endif
 subdir('packaging')
 subdir('fortran')
+test('guest', find_program('guest.sh'),
+  args: [liblockstep.get_static_lib(), liblockstep.get_shared_lib()],
+)
 
 criterion_dep = dependency('criterion',
   required: get_option('tests'),
@@ -15,6 +18,7 @@ endif
 
 # What it takes to make and check trials, here and across ranks.
 trial_sources = files(
+  'support/allocator.c',
   'support/arena.c',
   'support/describe.c',
   'support/elements.c',
@@ -34,12 +38,15 @@ trial_sources = files(
   'support/trial.c',
 )
 test_sources = trial_sources + files(
+  'support/batches.c',
   'support/faults.c',
+  'support/flaws.c',
   'support/kernels.c',
   'support/main.c',
   'support/oracle.c',
   'support/products.c',
   'support/spy.c',
+  'allocations.c',
   'axes.c',
   'bad_data.c',
   'bad_edges.c',
@@ -59,6 +66,7 @@ test_sources = trial_sources + files(
   'copy.c',
   'digest.c',
   'dot.c',
+  'driver.c',
   'exact.c',
   'examples.c',
   'examples_apriori.c',
@@ -72,6 +80,7 @@ test_sources = trial_sources + files(
   'histogram_heavy.c',
   'histogram_methods.c',
   'histogram_weights.c',
+  'huge_shapes.c',
   'kernel_cache.c',
   'kernel_map.c',
   'kernel_math.c',
@@ -88,6 +97,7 @@ test_sources = trial_sources + files(
   'overlap.c',
   'pitfalls.c',
   'properties.c',
+  'random.c',
   'reduce_and_scan.c',
   'reference.c',
   'refusals.c',
@@ -98,15 +108,26 @@ test_sources = trial_sources + files(
   'sort_cpu_paths.c',
   'sort_without_keys_out.c',
   'split.c',
+  'threads.c',
   'top_k.c',
   'verify.c',
   'views.c',
 )
 subdir('trace')
 if have_cuda
-  test_sources += files('support/streams.c', 'cuda.c', 'cuda_queues.c', 'kernel_cuda.c',
-    'matmul_gpu_paths.c')
+  test_sources += files('support/streams.c', 'cuda.c', 'cuda_guest.c', 'cuda_queues.c',
+    'kernel_cuda.c', 'matmul_gpu_paths.c')
 endif
+
+# For support/allocator.c, and the last for support/spy.c and mpi/failures.c.
+diverted = ['malloc', 'calloc', 'realloc', 'strdup', 'posix_memalign', 'free']
+if have_cuda
+  diverted += ['cudaMalloc', 'cudaMallocFromPoolAsync', 'cudaMemPoolCreate', 'cudaFree',
+    'cudaFreeAsync', 'cudaMemPoolDestroy', 'cudaStreamCreateWithFlags', 'cudaStreamDestroy',
+    'cudaEventCreateWithFlags', 'cudaEventDestroy']
+endif
+diversions = '-Wl,--wrap=' + ',--wrap='.join(diverted + 'lks_scratch_take')
+
 mpfr_dep = dependency('mpfr', required: false)
 
 suite = executable('lockstep-tests', test_sources,
@@ -115,7 +136,7 @@ suite = executable('lockstep-tests', test_sources,
     '-DHAVE_CUDA=@0@'.format(have_cuda.to_int()),
     '-DHAVE_MPFR=@0@'.format(mpfr_dep.found().to_int()),
   ],
-  link_args: '-Wl,--wrap=lks_scratch_take', # for support/spy.c
+  link_args: diversions,
   dependencies: [
     lockstep_static_dep, criterion_dep.as_system(), mpfr_dep, have_cuda ? cudart_dep : [],
   ],
@@ -127,6 +148,12 @@ paths = {
   'LOCKSTEP_TEST_DATA': meson.project_source_root() / '..' / 'shared' / 'data',
 }
 programs = [liblockstep.get_shared_lib()]
+
+mock_driver = shared_module('mock-driver', 'support/mock_driver.c',
+  link_args: '-Wl,-soname,libcuda.so.1',
+)
+paths += {'LOCKSTEP_TEST_DRIVER': mock_driver.full_path()}
+programs += mock_driver
 
 # The command's own objects, with faults put between them and the libraries that they call.
 faulty_command = executable('lockstep-faulty', 'command_faults.c',

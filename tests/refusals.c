@@ -1,4 +1,5 @@
 /* A refusal names the function and the argument, and writes nothing. */
+#include "support/flaws.h"
 #include "support/histograms.h"
 #include "support/orderings.h"
 #include "support/reference.h"
@@ -7,45 +8,6 @@
 #include <stdio.h>
 
 enum { N = 100 };
-
-enum flaw {
-    UNKNOWN_TYPE,
-    FAILED_VIEW,
-    NEGATIVE_RANK,
-    HIGH_RANK,
-    NEGATIVE_EXTENT,
-    HUGE_SIZE,
-    HUGE_SPAN,
-    NULL_DATA,
-    MISALIGNED_DATA,
-    LEFT_OUT,
-    SELF_OVERLAP,
-    FLAWS,
-};
-
-/* Returns false if that is no flaw in this operand. */
-static bool spoil(struct trial *trial, int operand, enum flaw flaw)
-{
-    lks_array *view = &trial->operands[operand];
-    const bool optional = is_ordering(trial->primitive) ? operand != KEYS
-                          : trial->primitive == DIGEST  ? operand == IDS
-                          : is_rule(trial->primitive)   ? operand == WEIGHTS
-                                                        : operand == COUNT;
-    const int last = view->rank > 0 ? view->rank - 1 : 0;
-    switch (flaw) {
-    case UNKNOWN_TYPE: view->type = LKS_F64 + 1; return true;
-    case FAILED_VIEW: *view = lks_transpose(*view, 0, LKS_MAX_RANK); return true;
-    case NEGATIVE_RANK: view->rank = -1; return true;
-    case HIGH_RANK: view->rank = LKS_MAX_RANK + 1; return true;
-    case NEGATIVE_EXTENT: *view = lks_vector(view->data, view->type, -1); return true;
-    case HUGE_SIZE: *view = lks_matrix(view->data, view->type, 1L << 32, 1L << 32); return true;
-    case HUGE_SPAN: view->stride[last] = INT64_MIN; return view->shape[last] > 1;
-    case NULL_DATA: view->data = NULL; return true;
-    case MISALIGNED_DATA: view->data = (char *)view->data + 1; return width_of(view->type) > 1;
-    case LEFT_OUT: *view = LKS_NONE; return !optional;
-    default: view->stride[last] = 0; return operand >= OUT && view->shape[last] > 1;
-    }
-}
 
 Test(refusals, of_any_flawed_view)
 {
@@ -56,12 +18,8 @@ Test(refusals, of_any_flawed_view)
                 if (!operand_name(primitive, i))
                     continue;
                 struct trial trial = random_trial_with(primitive, N, i);
-                if (!spoil(&trial, i, flaw))
-                    continue;
-                char words[64];
-                (void)snprintf(words, sizeof words, "%s: %s", function_name(primitive),
-                               operand_name(primitive, i));
-                CHECK_REFUSAL(trial, words);
+                if (spoil(&trial, i, flaw))
+                    check_spoilt(trial, i);
             }
 }
 

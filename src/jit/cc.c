@@ -137,24 +137,24 @@ static int start(const char *const *command, const char *log, pid_t *child)
 static lks_status start_some_compiler(const char **command, const char *log, pid_t *child)
 {
     static const char *const usual[] = {"cc", "gcc", "clang"};
-    if ((command[0] = lks_setting("LOCKSTEP_CC"))) {
-        const int error = start(command, log, child);
-        return error == 0 ? LKS_OK
-                          : LKS_FAIL(LKS_ERROR_UNAVAILABLE,
-                                     "cannot start the C compiler \"%.200s\" of LOCKSTEP_CC: %s",
-                                     command[0], strerror(error));
-    }
+    const char *named = lks_setting("LOCKSTEP_CC");
+    const size_t candidates = named ? 1 : LKS_COUNT_OF(usual);
     int error = ENOENT;
-    for (size_t i = 0; i < LKS_COUNT_OF(usual) && (error == ENOENT || error == EACCES); i++) {
-        command[0] = usual[i];
+    for (size_t i = 0; i < candidates && (error == ENOENT || error == EACCES); i++) {
+        command[0] = named ? named : usual[i];
         error = start(command, log, child);
     }
-    return error == 0
-               ? LKS_OK
-               : LKS_FAIL(
-                     LKS_ERROR_UNAVAILABLE,
-                     "cannot start a C compiler (cc, gcc or clang): %s; name one in LOCKSTEP_CC",
-                     strerror(error));
+    if (error == 0)
+        return LKS_OK;
+    if (error == ENOMEM)
+        return LKS_FAIL(LKS_ERROR_MEMORY, "no host memory to start a C compiler");
+    if (named)
+        return LKS_FAIL(LKS_ERROR_UNAVAILABLE,
+                        "cannot start the C compiler \"%.200s\" of LOCKSTEP_CC: %s", named,
+                        strerror(error));
+    return LKS_FAIL(LKS_ERROR_UNAVAILABLE,
+                    "cannot start a C compiler (cc, gcc or clang): %s; name one in LOCKSTEP_CC",
+                    strerror(error));
 }
 
 /* `extra` is one more option, or NULL. */

@@ -1,8 +1,10 @@
 /* What goes wrong on one rank reaches them all, writes nothing, and leaves them in step. */
 #include "job.h"
+#include "support/allocator.h"
 
 #include "ranks/ranks.h"
 
+#include <limits.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -169,6 +171,46 @@ static void no_scratch_on_one_rank(void)
     }
 }
 
+/* On a new context and a new communicator, which have yet to allocate anything. */
+static bool check_shortage(struct trial part, int culprit, struct shortage shortage)
+{
+    MPI_Comm comm;
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    part.context = new_context(memory_of(&part, IN) == HOST ? "cpu" : "cuda");
+    struct trial loaded = load(&part);
+    if (rank == culprit)
+        begin_shortage(shortage);
+    const lks_status status = run_on(comm, &loaded);
+    int struck = rank == culprit && end_shortage();
+    MPI_Bcast(&struck, 1, MPI_INT, culprit, MPI_COMM_WORLD);
+    if (status != LKS_OK) {
+        cr_assert(struck, "%s", lks_last_error());
+        expect_everywhere(status, LKS_ERROR_MEMORY, "memory");
+        assert_nothing_written(&part);
+        loaded = load(&part);
+        ASSERT_OK(run_on(comm, &loaded));
+    }
+    assert_outputs(&part);
+    lks_context_destroy(part.context);
+    MPI_Comm_free(&comm);
+    cr_assert(count_leaks() == 0);
+    return struck;
+}
+
+static void each_allocation_fails_on_one_rank(void)
+{
+    FOR_EACH(primitive, collectives)
+        for (int round = 0; round < 3; round++) {
+            struct trial whole = sound_whole(*primitive);
+            const struct trial part = take_part(&whole, random_cut(extent_of(&whole)), round > 0);
+            const int culprit = (int)random_below(ranks);
+            bool struck = check_shortage(part, culprit, (struct shortage){INT_MAX, false});
+            FOR_EACH_SHORTAGE(shortage, struck)
+                struck = check_shortage(part, culprit, shortage);
+            clear_arena();
+        }
+}
+
 /* Nothing of either size is touched. */
 static void too_many_results_or_elements(void)
 {
@@ -276,6 +318,7 @@ const struct test failure_tests[] = {
     TEST(calls_that_differ, .least_ranks = 2),
     TEST(bad_edges),
     TEST(no_scratch_on_one_rank),
+    TEST(each_allocation_fails_on_one_rank),
     TEST(too_many_results_or_elements),
     TEST(no_context_on_one_rank),
     TEST(bad_communicators),

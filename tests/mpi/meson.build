@@ -5,7 +5,7 @@ mpi_suite = executable('lockstep-mpi-tests', 'failures.c', 'job.c', 'main.c', 'r
   'tracing.c', 'traffic.c', trial_sources, mpi_sources,
   include_directories: ['..', private_include],
   c_args: '-DHAVE_CUDA=@0@'.format(have_cuda.to_int()),
-  link_args: '-Wl,--wrap=lks_scratch_take', # for failures.c
+  link_args: diversions,
   dependencies: [lockstep_static_dep, mpi_dep, have_cuda ? cudart_dep : []],
 )
 

@@ -19,7 +19,7 @@
 enum {
     ALIGNMENT = 256, /* and the least size of a guard */
     POISON = 0x7b,   /* as a float, it swamps any sum that takes it in */
-    MOST_ARRAYS = 1024,
+    MOST_ARRAYS = 2048,
 };
 
 /* Address space, which takes memory only as it is touched. */

@@ -98,21 +98,31 @@ int run_in_child(int (*work)(void))
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+uint64_t number_in(const char *variable, uint64_t otherwise)
+{
+    const char *text = getenv(variable);
+    return text ? strtoull(text, NULL, 0) : otherwise;
+}
+
+static uint64_t start, state;
+static bool seeded;
+
 uint64_t test_seed(void)
 {
-    const char *text = getenv("LOCKSTEP_TEST_SEED");
-    return text ? strtoull(text, NULL, 0) : 1;
+    return seeded ? start : number_in("LOCKSTEP_TEST_SEED", 1);
+}
+
+void draw_from(uint64_t seed)
+{
+    start = state = seed;
+    seeded = true;
 }
 
 /* A Weyl sequence under the finaliser of MurmurHash3. */
 uint64_t random_bits(void)
 {
-    static uint64_t state;
-    static bool seeded;
-    if (!seeded) {
-        state = test_seed();
-        seeded = true;
-    }
+    if (!seeded)
+        draw_from(test_seed());
     uint64_t bits = state += 0x9e3779b97f4a7c15;
     bits = (bits ^ bits >> 33) * 0xff51afd7ed558ccd;
     bits = (bits ^ bits >> 33) * 0xc4ceb9fe1a85ec53;

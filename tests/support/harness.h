@@ -2,11 +2,13 @@
  *
  * LOCKSTEP_BACKEND, LOCKSTEP_ISA  the configuration under test, which the NULL context follows
  * LOCKSTEP_TEST_SEED              another seed for the random inputs
+ * LOCKSTEP_TEST_CASES             how many calls tests/random.c draws
  * LOCKSTEP_TEST_REQUIRE_GPU=1     makes an absent GPU a failure instead of a skip
  * LOCKSTEP_TEST_HEAVY=1           adds the tests that need many GiB: see docs/building.md
  * LOCKSTEP_TEST_COMMAND           the path of the lockstep command
  * LOCKSTEP_TEST_FAULTY_COMMAND    the path of lockstep-faulty, which tests/meson.build makes
  * LOCKSTEP_TEST_LIBRARY           the path of the shared library
+ * LOCKSTEP_TEST_DRIVER            the path of libmock-driver.so
  * LOCKSTEP_TEST_EXAMPLES          the folder of the built examples
  * LOCKSTEP_TEST_DATA              the folder of real data */
 #ifndef TESTS_HARNESS_H
@@ -60,6 +62,8 @@ bool mentions(const char *text, const char *words);
 /* Whether an environment variable is set to 1. */
 bool is_enabled(const char *variable);
 
+uint64_t number_in(const char *variable, uint64_t otherwise);
+
 /* The path in an environment variable. Skips the test if there is none, or nothing lies there. */
 const char *require_path(const char *variable);
 
@@ -85,6 +89,7 @@ int run_in_child(int (*work)(void));
 
 /* Every test draws from the start of one sequence, so it fails alone as it did among the others. */
 uint64_t test_seed(void);
+void draw_from(uint64_t seed); /* starts another sequence, whose seed failures then name */
 uint64_t random_bits(void);
 int64_t random_below(int64_t limit);
 double random_fraction(void); /* in [0, 1) */

@@ -1,0 +1,86 @@
+/* The library's own threads, and those of the program that calls it. */
+#include "support/batches.h"
+#include "support/faults.h"
+
+#include <dirent.h>
+#include <sched.h>
+
+/* Meson runs this suite under OMP_THREAD_LIMIT and OMP_DYNAMIC too. */
+Test(threads, any_number_gives_the_same_bits)
+{
+    FOR_EACH_PRIMITIVE(primitive)
+        check_on_all_threads(random_trial(primitive, ragged_size(primitive == MATMUL ? 18 : 20)));
+}
+
+Test(threads, of_a_parallel_region_may_all_call)
+{
+#ifdef _OPENMP
+    prepare_batches(LARGE);
+    int passed = 0, teams = 0;
+#pragma omp parallel for num_threads(THREADS) reduction(+ : passed, teams)
+    for (int i = 0; i < THREADS; i++) {
+        passed += passes(&batches[i], NULL);
+        lks_context_info info = {.size = sizeof info};
+        teams += lks_context_describe(NULL, &info) != LKS_OK || info.threads > 1;
+    }
+    cr_expect_eq(passed, THREADS);
+    cr_expect_eq(teams, 0);
+#else
+    cr_skip_test("built without OpenMP");
+#endif
+}
+
+static void *pass_batch(void *batch)
+{
+    return passes(batch, NULL) ? batch : NULL;
+}
+
+Test(threads, run_contexts_side_by_side)
+{
+    prepare_batches(LARGE);
+    expect_of_each_thread(pass_batch);
+}
+
+static int count_threads(void)
+{
+    DIR *folder = opendir("/proc/self/task");
+    cr_assert(folder);
+    int count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        count += entry->d_name[0] != '.';
+    closedir(folder);
+    return count;
+}
+
+Test(threads, are_not_started_for_a_small_input)
+{
+    lks_context *context = new_context("cpu");
+    ASSERT_OK(lks_context_set_threads(context, 4));
+    const int before = count_threads();
+    FOR_EACH_PRIMITIVE(primitive) {
+        struct trial trial = random_trial(primitive, 100);
+        trial.context = context;
+        ASSERT_OK(run(&trial));
+        cr_assert_eq(count_threads(), before, "%s", function_name(primitive));
+    }
+    lks_context_destroy(context);
+}
+
+/* A thread that waited for one that has yet to start would wait for ever. */
+Test(threads, may_outnumber_the_cores, .init = end_a_hang)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    cr_assert(sched_setaffinity(0, sizeof one, &one) == 0);
+    lks_context *context = new_context("cpu");
+    ASSERT_OK(lks_context_set_threads(context, 16));
+    FOR_EACH_PRIMITIVE(primitive) {
+        struct trial trial = random_trial(primitive, ragged_size(primitive == MATMUL ? 17 : 20));
+        trial.context = context;
+        solve(&trial);
+        cr_assert(gives_expected(&trial), "%s", describe_trial(&trial));
+        clear_arena();
+    }
+    lks_context_destroy(context);
+}
