@@ -52,7 +52,8 @@ lks_status wrapped_lks_scan(lks_context *context, lks_op op, lks_scan_kind kind,
     if (fault_is("refusal-everywhere") || (victim && fault_is("refusal")))
         in = LKS_NONE;
     const lks_status status = real_lks_scan(context, op, kind, in, out);
-    return status == LKS_OK && victim && fault_is("flip") ? flip_last_bit(context, out) : status;
+    const bool flips = fault_is("flip-everywhere") || (victim && fault_is("flip"));
+    return status == LKS_OK && flips ? flip_last_bit(context, out) : status;
 }
 
 lks_status wrapped_lks_digest(lks_context *context, lks_array in, lks_array ids, lks_array out)

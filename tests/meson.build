@@ -168,6 +168,8 @@ paths += {
 }
 programs += [lockstep_command, faulty_command] + examples
 
+subdir('table')
+
 configurations = {
   'cpu-portable': {'LOCKSTEP_BACKEND': 'cpu', 'LOCKSTEP_ISA': 'portable'},
   'cpu-avx2': {'LOCKSTEP_BACKEND': 'cpu', 'LOCKSTEP_ISA': 'avx2'},

@@ -1,9 +1,10 @@
-/* lockstep check: every backend solves the same problems, and must give the bits of the reference,
- * which is the portable CPU code on one thread. */
+/* lockstep check: every backend solves the same large problems, and must give the bits of the
+ * portable CPU code on one thread. Then each must give the digests of the table. */
 #include "command.h"
 #include "inputs.h"
 #include "message.h"
 #include "number.h"
+#include "table/table.h"
 #include "trial.h"
 
 #include <inttypes.h>
@@ -15,16 +16,31 @@ static struct option size_option = {
     .name = "size",
     .takes = INTEGER,
     .placeholder = "N",
-    .help = "the elements in an input; 30000001 by default",
+    .help = "the elements in a timed problem; 30000001 by default",
     .least = 1,
     .most = UINT32_MAX, /* offsets and indices have 32 bits */
     .integer = 30000001,
 };
 
+static struct option table_option = {
+    .name = "table",
+    .takes = FLAG,
+    .help = "check the table alone, without the timed problems",
+    .excludes = &size_option,
+};
+
+static struct option rows_option = {
+    .name = "rows",
+    .takes = TEXT,
+    .placeholder = "TEXT",
+    .help = "check only those rows of the table that contain TEXT",
+    .text = "",
+};
+
 struct check {
     struct backend *backends; /* the first is the reference */
     int count;
-    int identical, different, errors;
+    struct score score;
 };
 
 #define COLUMNS "  %-14s%7s  %-16s  %-10s"
@@ -70,7 +86,7 @@ static void compare_backends(struct check *check, struct trial *reference, struc
     const bool have_reference = trial_run(reference, &check->backends[0]);
     print_row(&check->backends[0], have_reference ? reference : NULL,
               have_reference ? "reference" : "ERROR");
-    check->errors += !have_reference;
+    check->score.errors += !have_reference;
 
     for (int i = 1; have_reference && i < check->count; i++) {
         const struct backend *backend = &check->backends[i];
@@ -78,13 +94,13 @@ static void compare_backends(struct check *check, struct trial *reference, struc
             print_row(backend, NULL, "skipped");
         } else if (!backend->context || !trial_run(trial, backend)) {
             print_row(backend, NULL, "ERROR");
-            check->errors++;
+            check->score.errors++;
         } else if (agrees(backend, trial, reference)) {
             print_row(backend, trial, "identical");
-            check->identical++;
+            check->score.identical++;
         } else {
             print_row(backend, trial, "MISMATCH");
-            check->different++;
+            check->score.different++;
         }
     }
 }
@@ -106,20 +122,27 @@ static void check_workload(struct check *check, const struct workload *workload)
         array_create_vector(&trial.output, dtype, problem.out_count))
         compare_backends(check, &reference, &trial);
     else
-        check->errors++;
+        check->score.errors++;
     array_free(&input);
     array_free(&guide);
     array_free(&reference.output);
     array_free(&trial.output);
 }
 
-static bool run_table(struct check *check)
+static void check_workloads(struct check *check)
 {
     printf(COLUMNS "%14s\n", "backend", "threads", "digest", "agreement", "throughput");
     for (const struct workload *workload = workloads; workload->primitive; workload++)
         check_workload(check, workload);
-
     putchar('\n');
+}
+
+static bool run_checks(struct check *check)
+{
+    if (!table_option.given)
+        check_workloads(check);
+    table_check(check->backends + 1, check->count - 1, rows_option.text, &check->score);
+
     for (const struct backend *backend = check->backends; backend < check->backends + check->count;
          backend++) {
         if (backend->status == LKS_ERROR_UNAVAILABLE)
@@ -128,13 +151,15 @@ static bool run_table(struct check *check)
             printf("%s: %s\n", backend->name, backend->remark);
     }
 
-    const bool passed = check->different == 0 && check->errors == 0;
+    const bool passed = check->score.different == 0 && check->score.errors == 0;
+    if (passed && check->score.identical == 0)
+        return FAIL("nothing was checked: every row was skipped");
     if (passed)
         printf("PASS: all %d results are identical to the reference, bit for bit\n",
-               check->identical);
+               check->score.identical);
     else
-        printf("FAIL: %d identical, %d different, %d in error\n", check->identical,
-               check->different, check->errors);
+        printf("FAIL: %d identical, %d different, %d in error\n", check->score.identical,
+               check->score.different, check->score.errors);
     return passed;
 }
 
@@ -153,7 +178,7 @@ static bool check_backends(void)
             backend_open_nth(&check.backends[i], i - 1);
     }
     const bool passed =
-        check.backends[0].context ? run_table(&check) : FAIL("%s", check.backends[0].remark);
+        check.backends[0].context ? run_checks(&check) : FAIL("%s", check.backends[0].remark);
 
     for (int i = 0; i < check.count; i++)
         lks_context_destroy(check.backends[i].context);
@@ -164,6 +189,10 @@ static bool check_backends(void)
 static int run_check(const char *const *operands)
 {
     (void)operands;
+    if (table_count(rows_option.text) == 0) {
+        report("no row of the table contains \"%s\"", rows_option.text);
+        return EXIT_USAGE;
+    }
     if (backend_option.given) { /* a backend that was asked for by name is never just skipped */
         lks_context *context;
         const int code = open_chosen_backend(&context);
@@ -177,9 +206,10 @@ static int run_check(const char *const *operands)
 const struct command check_command = {
     .name = "check",
     .summary = "Run the primitives on every backend, and compare their bits",
-    .details = "Each backend, or only the one in --backend, is compared with the portable CPU\n"
-               "code on one thread. The inputs are the same on every machine, so the digests\n"
-               "must be too. The exit code is 1 after any mismatch or error.",
-    .options = OPTIONS(&size_option),
+    .details = "Each backend, or only the one in --backend, is timed on large problems and\n"
+               "compared with the portable CPU code on one thread. Then it must give the table\n"
+               "of digests that every machine, compiler and release gives. The exit code is 1\n"
+               "after any mismatch or error.",
+    .options = OPTIONS(&size_option, &table_option, &rows_option),
     .run = run_check,
 };

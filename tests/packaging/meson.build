@@ -10,7 +10,10 @@ foreach name, package : packages
     depends: package['library'].get_static_lib(),
   )
 endforeach
-test('exports-grow', find_program('exports_grow.sh'))
+foreach name, path : {'exports': 'tests/packaging/exports', 'digests': 'tools/table/digests.txt'}
+  test(name + '-grow', find_program('only_grows.sh'), args: meson.project_source_root() / path)
+endforeach
+test('only-grows', find_program('only_grows_test.sh'))
 foreach page : ['README.md', 'docs/kernels.md']
   test(page, find_program('snippet.sh'), args: as_c,
     env: {'PAGE': page, 'LOCKSTEP_CACHE_DIR': meson.current_build_dir() / 'kernels'})
