@@ -3,6 +3,7 @@ if get_option('tests').disabled()
 endif
 subdir('packaging')
 subdir('fortran')
+subdir('manual')
 test('guest', find_program('guest.sh'),
   args: [liblockstep.get_static_lib(), liblockstep.get_shared_lib()],
 )
