@@ -91,11 +91,11 @@ def in_one_process():
         run_snippets("backends")
 
     # The first two show the machine. The third needs traces of several ranks.
-    elsewhere = ("#info", "#check", "#join")
+    elsewhere = re.compile(r"\blockstep (info|check|join)\b")
     Session({}).follow(
         block
         for block in pages.blocks("console")
-        if block.page == "docs/command.md" and not block.section.endswith(elsewhere)
+        if block.page == "docs/command.md" and not elsewhere.search(block.text)
     )
 
     faulty = "heat-gpu" if backend == "cuda" else "heat-emulated"
