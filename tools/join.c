@@ -7,7 +7,6 @@
 #include "trace_ranks.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static struct option ids_option = {
     .name = "ids-out",
@@ -27,29 +26,6 @@ static struct option thread_option = {
 struct piece {
     struct array in, ids;
 };
-
-static bool is_summed(const struct record *record)
-{
-    return record->scope == SUMMED;
-}
-
-static bool find_checkpoint(struct trace_file *file, const char *name)
-{
-    const struct record *record = &file->record;
-    if (thread_option.integer >= file->thread_count)
-        return FAIL("%s has no thread %" PRId64, file->path.chars, thread_option.integer);
-    if (!trace_file_rewind(file, (int)thread_option.integer))
-        return false;
-    do {
-        if (!trace_file_advance(file, is_summed))
-            return false;
-        if (!record->present)
-            return FAIL("%s has no checkpoint with ids called %s; lockstep diff names them as in "
-                        "global3",
-                        file->path.chars, name);
-    } while (strcmp(name_record(true, line_number(&record->call, "global")).chars, name) != 0);
-    return true;
-}
 
 /* A later run may have written the trace anew, and no dump. */
 static bool load_piece(lks_context *context, const struct trace_file *file, const char *record,
@@ -130,7 +106,7 @@ static bool join_trace(lks_context *context, const struct trace *trace, const ch
         return FAIL("not enough memory for %d ranks", trace->ranks);
     bool ok = true;
     for (int rank = 0; ok && rank < trace->ranks; rank++)
-        ok = find_checkpoint(&trace->files[rank], record) &&
+        ok = trace_file_find_checkpoint(&trace->files[rank], (int)thread_option.integer, record) &&
              load_piece(context, &trace->files[rank], record, &pieces[rank]);
     ok = ok && join_pieces(context, pieces, trace->ranks);
     for (int rank = 0; rank < trace->ranks; rank++) {

@@ -16,7 +16,7 @@ lockstep_command = executable('lockstep', npy_reader_sources, table_sources,
     'workloads.c', 'table/solve.c', 'table/table.c',
     # Cross-checking
     'compare.c', 'diff.c', 'join.c', 'parting.c', 'trace_file.c', 'trace_line.c', 'trace_ranks.c',
-    'walk.c',
+    'trace_threads.c', 'walk.c',
   ),
   dependencies: [lockstep_dep, math_dep],
   install: true,

@@ -16,7 +16,7 @@ static void print_label(const char *label)
         char digits[3] = "";
         if (*label == '%')
             (void)snprintf(digits, sizeof digits, "%.2s", label + 1);
-        const int byte = strlen(digits) == 2 ? (int)strtol(digits, NULL, 16) : 0;
+        const int byte = strlen(digits) == 2 ? (unsigned char)strtol(digits, NULL, 16) : 0;
         putchar(isprint(byte) ? byte : *label);
         label += isprint(byte) ? 3 : 1;
     }
@@ -34,9 +34,9 @@ void print_title(const struct record *record)
     }
     printf("%s", call->word);
     int shown = 0;
-    for (const struct field *field = call->fields; field != call->fields + call->count; field++)
-        if (field->mark == ARGUMENT_MARK)
-            printf("%s%s=%s", shown++ ? ", " : "(", field->name, field->value);
+    for (size_t i = 0; i < call->count; i++)
+        if (call->fields[i].mark == ARGUMENT_MARK)
+            printf("%s%s=%s", shown++ ? ", " : "(", call->fields[i].name, call->fields[i].value);
     if (shown)
         putchar(')');
 }
@@ -97,9 +97,9 @@ static const struct field *unseen_input(const struct parting *parting)
 {
     for (int side = 0; side < SIDES; side++) {
         const struct line *call = &parting->files[side]->record.call;
-        for (const struct field *field = call->fields; field != call->fields + call->count; field++)
-            if (*field->digest && !field_digest(field, &(uint64_t){0}))
-                return field;
+        for (size_t i = 0; i < call->count; i++)
+            if (*call->fields[i].digest && !field_digest(&call->fields[i], &(uint64_t){0}))
+                return &call->fields[i];
     }
     return NULL;
 }

@@ -23,7 +23,7 @@ static bool read_line(struct trace_file *file, struct line *line, bool *found)
     if (!*found)
         return feof(file->stream) || cannot_read(file);
     file->offset += length;
-    return line_split(line);
+    return line_split(line, (size_t)length);
 }
 
 static bool read_header(struct trace_file *file)
@@ -43,7 +43,8 @@ static bool read_header(struct trace_file *file)
                     "%d: use a later release",
                     file->path.chars, file->header.number, TRACE_VERSION);
     const int64_t ranks = line_number(&file->header, "ranks");
-    return !found || (file->header.number >= 1 && ranks >= 0 && ranks <= INT_MAX) ||
+    const bool legible = file->header.plain && file->header.count <= MAX_FIELDS;
+    return !found || (legible && file->header.number >= 1 && ranks >= 0 && ranks <= INT_MAX) ||
            FAIL("%s:1: the trace's header is damaged", file->path.chars);
 }
 
@@ -52,61 +53,49 @@ static bool is_kind(const struct line *line, const char *kind)
     return strcmp(line->kind, kind) == 0;
 }
 
-static uint64_t hash_text(uint64_t hash, const char *text)
+static bool damaged(const struct trace_file *file, int64_t row, const char *cause)
 {
-    do
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-    while (*text++);
-    return hash;
+    return FAIL("%s:%" PRId64 ": the line is damaged: %s", file->path.chars, row, cause);
 }
 
-/* It leaves out the thread's number, which depends on a race. */
-static uint64_t hash_line(uint64_t hash, const struct line *line)
+/* What is wrong with a `call` or a `done`, or NULL. */
+static const char *find_fault(const struct line *line)
 {
-    hash = hash_text(hash, line->word);
-    for (const struct field *field = line->fields; field != line->fields + line->count; field++)
-        if (field->mark)
-            hash = hash_text(hash_text(hash, field->value), field->digest);
-    return hash;
-}
-
-static bool make_room_for_thread(struct trace_file *file, int thread)
-{
-    if (thread < file->thread_count)
-        return true;
-    struct thread *threads = realloc(file->threads, ((size_t)thread + 1) * sizeof *threads);
-    if (!threads)
-        return FAIL("not enough memory for the threads of %s", file->path.chars);
-    file->threads = threads;
-    while (file->thread_count <= thread)
-        threads[file->thread_count++] = (struct thread){.partner = -1};
-    return true;
+    const int64_t thread = line_number(line, "thread");
+    if (line->number < 1 || !*line->word)
+        return "it lacks a record's number, or the word behind that";
+    if (thread < 0 || thread >= MAX_THREADS)
+        return "its thread is no number below 2^22";
+    if (line->count > MAX_FIELDS)
+        return "it has too many fields";
+    for (size_t i = 0; i < line->count; i++) {
+        const struct field *field = &line->fields[i];
+        if (field->mark && line_find(line, field->mark, field->name) != field)
+            return "it names an argument or an operand twice";
+    }
+    return NULL;
 }
 
 static bool survey_line(struct trace_file *file, const struct line *line, off_t begin, int64_t row)
 {
+    if (!line->plain)
+        return damaged(file, row, "it is not printable ASCII");
     const bool is_call = is_kind(line, "call");
     if (!is_call && !is_kind(line, "done"))
         return true;
-    const int64_t number = line_number(line, "thread");
-    if (line->number < 1 || !*line->word || number < 0 || number >= MAX_THREADS)
-        return FAIL("%s:%" PRId64 ": the line is damaged", file->path.chars, row);
-    if (!make_room_for_thread(file, (int)number))
-        return false;
+    const char *fault = find_fault(line);
+    if (fault)
+        return damaged(file, row, fault);
 
-    struct thread *thread = &file->threads[number];
+    struct thread *thread = threads_add(&file->threads, (int)line_number(line, "thread"));
+    if (!thread)
+        return false;
     if (thread->running != (is_call ? 0 : line->number))
         return FAIL("%s:%" PRId64 ": the trace is damaged: this line should %s", file->path.chars,
                     row, thread->running ? "end the call before it" : "start a call");
     thread->running = is_call ? line->number : 0;
-    thread->whole = hash_line(thread->whole, line);
-    if (thread->end == 0) {
-        thread->begin = begin;
-        thread->opening = thread->whole;
-    }
-    thread->end = file->offset;
     file->records += is_call;
-    return true;
+    return thread_add_line(thread, line, (struct stretch){begin, file->offset});
 }
 
 static bool survey(struct trace_file *file)
@@ -127,7 +116,7 @@ bool trace_file_open(struct trace_file *file, const char *name, int rank)
     file->stream = fopen(file->path.chars, "r");
     if (!file->stream)
         return cannot_read(file);
-    return read_header(file) && make_room_for_thread(file, 0) && survey(file);
+    return read_header(file) && threads_add(&file->threads, 0) && survey(file);
 }
 
 void trace_file_close(struct trace_file *file)
@@ -139,52 +128,34 @@ void trace_file_close(struct trace_file *file)
     line_free(&file->record.done);
     line_free(&file->previous.call);
     line_free(&file->previous.done);
-    free(file->threads);
+    threads_free(&file->threads);
 }
 
-enum likeness { ALL_RECORDS, FIRST_RECORD, NOTHING };
-
-static bool are_alike(const struct thread *a, const struct thread *b, enum likeness likeness)
+void trace_file_rewind(struct trace_file *file, const struct thread *thread)
 {
-    return likeness == NOTHING ||
-           (likeness == FIRST_RECORD ? a->opening == b->opening : a->whole == b->whole);
-}
-
-bool pair_threads(struct trace_file *a, struct trace_file *b)
-{
-    if (!make_room_for_thread(a, b->thread_count - 1) ||
-        !make_room_for_thread(b, a->thread_count - 1))
-        return false;
-    const int count = a->thread_count;
-    for (enum likeness likeness = ALL_RECORDS; likeness <= NOTHING; likeness++)
-        for (int i = 0, unpaired = 0; i < count; i++) {
-            while (unpaired < count && b->threads[unpaired].partner >= 0)
-                unpaired++;
-            for (int j = unpaired; j < count && a->threads[i].partner < 0; j++)
-                if (b->threads[j].partner < 0 &&
-                    are_alike(&a->threads[i], &b->threads[j], likeness)) {
-                    a->threads[i].partner = j;
-                    b->threads[j].partner = i;
-                }
-        }
-    return true;
-}
-
-bool trace_file_rewind(struct trace_file *file, int thread)
-{
-    file->thread = thread;
-    file->offset = file->threads[thread].begin;
+    file->thread = thread->number;
+    file->stretch = thread->stretches;
+    file->stretches_left = thread->stretch_count;
+    file->offset = 0; /* in front of every stretch, so the next reading seeks */
     file->record.present = false;
-    return fseeko(file->stream, file->offset, SEEK_SET) == 0 || cannot_read(file);
 }
 
 static bool read_own_line(struct trace_file *file, const char *kind, struct line *line, bool *found)
 {
-    while (file->offset < file->threads[file->thread].end) {
+    while (file->stretches_left > 0) {
+        if (file->offset < file->stretch->begin) {
+            file->offset = file->stretch->begin;
+            if (fseeko(file->stream, file->offset, SEEK_SET) != 0)
+                return cannot_read(file);
+        }
         if (!read_line(file, line, found))
             return false;
         if (!*found)
             return FAIL("%s has shrunk while it was read", file->path.chars);
+        if (file->offset >= file->stretch->end) {
+            file->stretch++;
+            file->stretches_left--;
+        }
         if (is_kind(line, kind) && line_number(line, "thread") == file->thread)
             return true;
     }
@@ -213,5 +184,28 @@ bool trace_file_advance(struct trace_file *file, bool (*wanted)(const struct rec
         if (!read_record(file, &file->record))
             return false;
     } while (file->record.present && !wanted(&file->record));
+    return true;
+}
+
+static bool is_summed(const struct record *record)
+{
+    return record->scope == SUMMED;
+}
+
+bool trace_file_find_checkpoint(struct trace_file *file, int thread, const char *name)
+{
+    const struct record *record = &file->record;
+    const struct thread *found = threads_find(&file->threads, thread);
+    if (!found)
+        return FAIL("%s has no thread %d", file->path.chars, thread);
+    trace_file_rewind(file, found);
+    do {
+        if (!trace_file_advance(file, is_summed))
+            return false;
+        if (!record->present)
+            return FAIL("%s has no checkpoint with ids called %s; lockstep diff names them as in "
+                        "global3",
+                        file->path.chars, name);
+    } while (strcmp(name_record(true, line_number(&record->call, "global")).chars, name) != 0);
     return true;
 }

@@ -2,9 +2,7 @@
 #ifndef TOOLS_TRACE_FILE_H
 #define TOOLS_TRACE_FILE_H
 
-#include "trace_line.h"
-
-#include <sys/types.h>
+#include "trace_threads.h"
 
 enum scope { LOCAL, REPLICATED, SUMMED };
 
@@ -15,25 +13,18 @@ struct record {
     struct line call, done;
 };
 
-/* What a first reading finds out about the records of one thread. */
-struct thread {
-    off_t begin, end;        /* they lie in between, among those of other threads */
-    uint64_t opening, whole; /* hashes of the first line, and of all */
-    int64_t running;         /* the record that has no `done` yet, or 0 */
-    int partner;             /* see pair_threads */
-};
-
 struct trace_file {
     struct path path;
     FILE *stream;
     int rank;
     struct line header; /* without a `kind` if the run was killed before it wrote one */
     int64_t records;
-    struct thread *threads;
-    int thread_count; /* 1 at least */
+    struct threads threads; /* 1 at least */
 
     /* Where the reading is: */
-    int thread;
+    int thread;                    /* its number */
+    const struct stretch *stretch; /* the first of those that are left */
+    size_t stretches_left;
     off_t offset;
     struct record record, previous;
 };
@@ -44,15 +35,13 @@ struct trace_file {
 bool trace_file_open(struct trace_file *file, const char *name, int rank);
 void trace_file_close(struct trace_file *file);
 
-/* Gives each thread of one file a partner in the other. Their numbers depend on a race, so threads
- * are paired by all their records, else by the first, else in order. The file that has fewer gains
- * threads without records. */
-bool pair_threads(struct trace_file *a, struct trace_file *b);
-
 /* Goes to before a thread's first record. */
-bool trace_file_rewind(struct trace_file *file, int thread);
+void trace_file_rewind(struct trace_file *file, const struct thread *thread);
 
 /* Moves on to the thread's next record that is `wanted`. */
 bool trace_file_advance(struct trace_file *file, bool (*wanted)(const struct record *));
+
+/* Goes to a checkpoint with ids, named as in "global3", of the thread that has this number. */
+bool trace_file_find_checkpoint(struct trace_file *file, int thread, const char *name);
 
 #endif

@@ -41,15 +41,25 @@ static bool add_field(struct line *line, char *word)
     return true;
 }
 
-bool line_split(struct line *line)
+static bool is_plain(const char *text, size_t length)
 {
-    cut(line->text, "\r\n");
+    bool plain = true;
+    for (size_t i = 0; i < length; i++)
+        plain &= (unsigned char)(text[i] - ' ') <= '~' - ' ';
+    return plain;
+}
+
+bool line_split(struct line *line, size_t length)
+{
+    length -= 1 + (length > 1 && line->text[length - 2] == '\r');
+    line->text[length] = 0;
+    line->plain = is_plain(line->text, length);
     char *number = cut(line->text, " "), *rest = cut(number, " ");
     line->kind = line->text;
     line->number = parse_number(number);
     line->word = "";
     line->count = 0;
-    for (char *word = rest, *next; *word; word = next) {
+    for (char *word = rest, *next; *word && line->count <= MAX_FIELDS; word = next) {
         next = cut(word, " ");
         if (word == rest && !strchr(word, '='))
             line->word = word;

@@ -4,6 +4,9 @@
 
 #include "../src/trace/format.h"
 
+/* A kernel's call has the most, with about 40. Comparing two lines takes the square of this. */
+enum { MAX_FIELDS = 128 };
+
 struct field {
     char mark; /* ARGUMENT_MARK, ARRAY_MARK, or 0 for one that describes the line itself */
     const char *name, *value;
@@ -15,6 +18,7 @@ struct line {
     char *text;
     size_t room;
 
+    bool plain;       /* whether it is all printable ASCII, up to its LF or CRLF */
     const char *kind; /* the first word */
     int64_t number;   /* the second; -1 if it is no number */
     const char *word; /* the third, unless it is a field: a function or a status; else "" */
@@ -22,8 +26,9 @@ struct line {
     size_t count, capacity;
 };
 
-/* Cuts `text` up, in place. Reports it if memory runs out. */
-bool line_split(struct line *line);
+/* Cuts up `text`, whose `length` bytes end in LF, in place. It stops once `count` exceeds
+ * MAX_FIELDS. Reports it if memory runs out. */
+bool line_split(struct line *line, size_t length);
 void line_free(struct line *line);
 
 /* NULL if there is none. */

@@ -233,12 +233,11 @@ static bool walk_first_threads(struct walk *walk)
 {
     struct trace *a = &walk->traces[0], *b = &walk->traces[1];
     for (int rank = 0; rank < a->ranks; rank++)
-        if (!trace_file_rewind(&a->files[rank], 0))
-            return false;
-    for (int rank = 0; rank < b->ranks; rank++)
-        if (!trace_file_rewind(&b->files[rank],
-                               walk->by_rank ? a->files[rank].threads[0].partner : 0))
-            return false;
+        trace_file_rewind(&a->files[rank], a->files[rank].threads.at);
+    for (int rank = 0; rank < b->ranks; rank++) {
+        const int place = walk->by_rank ? a->files[rank].threads.at->partner : 0;
+        trace_file_rewind(&b->files[rank], &b->files[rank].threads.at[place]);
+    }
     return walk_group(walk, &(struct group){{a->files, b->files},
                                             {a->ranks, b->ranks},
                                             a->ranks > b->ranks ? a->ranks : b->ranks});
@@ -246,10 +245,13 @@ static bool walk_first_threads(struct walk *walk)
 
 static bool walk_other_threads(struct walk *walk, struct trace_file *a, struct trace_file *b)
 {
-    for (int thread = 1; thread < a->thread_count && !walk->parted; thread++)
-        if (!trace_file_rewind(a, thread) || !trace_file_rewind(b, a->threads[thread].partner) ||
-            !walk_group(walk, &(struct group){{a, b}, {1, 1}, 1}))
+    for (int place = 1; place < a->threads.count && !walk->parted; place++) {
+        const struct thread *thread = &a->threads.at[place];
+        trace_file_rewind(a, thread);
+        trace_file_rewind(b, &b->threads.at[thread->partner]);
+        if (!walk_group(walk, &(struct group){{a, b}, {1, 1}, 1}))
             return false;
+    }
     return true;
 }
 
@@ -258,7 +260,7 @@ bool walk_traces(struct walk *walk)
     struct trace_file *a = walk->traces[0].files, *b = walk->traces[1].files;
     const int paired = walk->by_rank ? walk->traces->ranks : 0;
     for (int rank = 0; rank < paired; rank++)
-        if (!pair_threads(&a[rank], &b[rank]))
+        if (!threads_pair(&a[rank].threads, &b[rank].threads))
             return false;
     if (!walk_first_threads(walk))
         return false;

@@ -95,6 +95,28 @@ Test(trace_diff, trouble_has_its_own_exit_code)
     expect_text("a", sample);
 }
 
+/* A crash can leave zeros in a file, behind which a difference could hide. */
+Test(trace_diff, refuses_a_line_that_the_library_cannot_have_written)
+{
+    expect_diff("s/$/\\r/", "", 0, "agree in 3 records");
+    expect_diff("4s/ [.@].*//", "", 1, "b, record 2: lks_matmul\n");
+    expect_error("sed '4s/$/\\x00 .k=1/' a >b; lockstep diff a b", 2,
+                 "b:4: the line is damaged: it is not printable ASCII");
+    expect_error("sed '4s/$/\\r .k=1/' a >b; lockstep diff a b", 2, "not printable");
+    expect_error("sed '4s/mat/\\x1b[2J/' a >b; lockstep diff a b", 2, "not printable");
+    expect_error("sed '6,7s/^/\\x00/' a >b; lockstep diff a b", 2, "b:6: the line is damaged");
+    expect_error("sed '1s/$/ job=\\x9b/' a >b; lockstep diff a b", 2, "b:1: the trace's header");
+    expect_error("sed '4s/beta/alpha/' a >b; lockstep diff b b", 2, "an operand twice");
+    expect_error("sed '4s/$/ thread=4194304/' a >b; lockstep diff a b", 2, "below 2^22");
+
+#define WITH_FIELDS(start, count)                                                                  \
+    "{ cat a; echo " start " $(seq -f .k%g=1 " #count "); } >b; lockstep diff b b"
+    expect_report(WITH_FIELDS("call 4 f", 128), 0, "agree in 4 records");
+    expect_error(WITH_FIELDS("call 4 f", 129), 2, "b:8: the line is damaged: it has too many");
+    expect_report(WITH_FIELDS("remark 4 f", 1000), 0, "agree in 3 records");
+#undef WITH_FIELDS
+}
+
 Test(trace_diff, reads_a_trace_that_is_cut_at_any_byte)
 {
     static const char text[] = "lockstep-trace 1 ranks=1\ncall 1 f @x=U8[]:" ONE "\ndone 1 OK\n";
@@ -238,4 +260,33 @@ Test(trace_diff, pairs_threads_by_their_records)
     expect_report("lockstep diff a b", 0, "agree in 150 records");
     expect_report("lockstep diff a c", 1, "compare a.thread2.50.in.npy c.50.in.npy");
     expect_report("grep -v thread=2 a >d; lockstep diff d a", 1, "a, thread 2, record 1: check");
+}
+
+/* All threads start a call before any ends it. Each has an argument of its own. */
+static void save_crowd(const char *path, int threads, int spacing, bool reversed)
+{
+    FILE *file = fopen(path, "w");
+    cr_assert(file);
+    (void)fputs("lockstep-trace 1 ranks=1\n", file);
+    for (int i = 0; i < threads; i++)
+        (void)fprintf(file, "call 1 f thread=%d .k=%d\n", i * spacing,
+                      reversed ? threads - 1 - i : i);
+    for (int i = 0; i < threads; i++)
+        (void)fprintf(file, "done 1 OK thread=%d\n", i * spacing);
+    cr_assert(fclose(file) == 0);
+}
+
+/* Time in the square of the threads, or of their numbers, would be minutes at least. */
+Test(trace_diff, takes_many_threads_with_any_numbers)
+{
+    save_crowd("a", 50000, 1, false);
+    save_crowd("b", 50000, 64, true);
+    expect_report("ulimit -t 30; lockstep diff a b", 0, "agree in 50000 records.\n");
+    expect_report("ulimit -t 30; sed -i '$s/OK/DATA/' b; lockstep diff a b", 1,
+                  "  a, record 1: status OK\n  b, thread 3199936, record 1: status DATA\n");
+
+    save_crowd("a", 2, (1 << 22) - 1, false);
+    expect_report("ulimit -t 30; sed 2s/f/g/ a >b; lockstep diff a b", 1, "b, record 1: g(k=0)");
+    expect_error("lockstep join a global1 --thread 1", 1, "a has no thread 1");
+    expect_error("lockstep join a global1 --thread 4194303", 1, "a has no checkpoint");
 }
