@@ -133,3 +133,21 @@ Test(kernel_raw, is_checked_in_every_part_of_a_reduction)
             EXPECT_FAILURE(status, LKS_ERROR_DATA, "elements of t");
     }
 }
+
+Test(kernel_raw, a_directives_last_word_does_not_reach_into_the_next_line)
+{
+    const lks_kernel *kernel = KERNEL("raw int t, out int y",
+                                      "static const int own[] = {100, 200};\n"
+                                      "#define KIND raw\n"
+                                      "int thousand(void) { return 1000; }",
+                                      .map = "y = thousand() + own\n"
+                                             "#define TABLE t\n"
+                                             "[1] +\n"
+                                             "#define DOT .\n"
+                                             "t[0] +\n"
+                                             "#define BOTH(a) a, &\n"
+                                             "t[1];");
+    int32_t t[] = {30, 4}, y = 0;
+    ASSERT_OK(lks_kernel_run(NULL, kernel, 0, ARGUMENTS(LKS_VECTOR(t, 2), LKS_SCALAR(&y))));
+    cr_expect_eq(y, 1234);
+}

@@ -1,6 +1,9 @@
 /* Faults in the source of users' kernels, and in their calls. */
 #include "support/kernels.h"
 
+#include <stdlib.h>
+#include <time.h>
+
 struct bad_source {
     lks_kernel_source source;
     const char *words;
@@ -128,6 +131,43 @@ Test(kernel_refusals, create_takes_any_jumble_of_tokens)
         lks_kernel_destroy(kernel);
     }
     cr_expect(accepted > 1000 && refused > 1000);
+}
+
+/* The preamble is `count` pieces, each between `before` and `after`, and then `last`. A piece is
+ * its number, or nothing if `after` is NULL. Time in their square would be minutes. */
+static lks_status create_from_many(int count, const char *before, const char *after,
+                                   const char *last)
+{
+    char *text;
+    FILE *stream = open_memstream(&text, &(size_t){0});
+    cr_assert(stream);
+    for (int i = 0; i < count; i++)
+        (void)fprintf(stream, after ? "%s%d%s" : "%s", before, i, after);
+    cr_assert(fputs(last, stream) >= 0 && fclose(stream) == 0);
+
+    lks_kernel *kernel;
+    const clock_t start = clock();
+    const lks_status status = lks_kernel_create(SOURCE(XY, text, .map = ""), &kernel);
+    cr_expect_lt(clock() - start, 20 * CLOCKS_PER_SEC, "%s", before);
+    lks_kernel_destroy(kernel);
+    free(text);
+    return status;
+}
+
+Test(kernel_refusals, create_takes_time_in_proportion_to_the_source)
+{
+    ASSERT_OK(create_from_many(800000, "0x", "ULL, ", ""));
+    ASSERT_OK(create_from_many(100000, "T f", "(T x) { tan(x); }\n", "T tan(T x) {}"));
+    EXPECT_FAILURE(create_from_many(4000000, "\n", NULL, "asm"), LKS_ERROR_COMPILE,
+                   "line 4000001: asm");
+}
+
+Test(kernel_refusals, create_limits_size_and_depth)
+{
+    ASSERT_OK(create_from_many(1 << 20, "/* 16 bytes. */\n", NULL, ""));
+    EXPECT_REFUSAL(create_from_many(1 << 20, "/* 16 bytes. */\n", NULL, " "), "may have 16777216");
+    EXPECT_FAILURE(create_from_many(200, "(", NULL, ""), LKS_ERROR_COMPILE, "never closed");
+    EXPECT_FAILURE(create_from_many(201, "(", NULL, ""), LKS_ERROR_COMPILE, "nest over 200 deep");
 }
 
 static const struct {

@@ -1,7 +1,7 @@
 library_sources += files(
   # From a user's source to the text for a compiler
-  'generate.c', 'glue.c', 'parameters.c', 'program.c', 'source.c', 'text.c', 'tokens.c',
-  'translate.c', 'vet.c',
+  'definitions.c', 'generate.c', 'glue.c', 'parameters.c', 'program.c', 'source.c', 'text.c',
+  'tokens.c', 'translate.c', 'vet.c',
   # From that text to code that runs
   'cache.c', 'cc.c', 'diagnose.c', 'modules.c', 'nvrtc.c', 'shared_object.c',
 )

@@ -67,6 +67,7 @@ static lks_status read_source(const lks_kernel_source *source, struct tokens par
                                       source->reduce, source->identity, source->post};
     for (enum part part = PARAMS; part < PARTS; part++) {
         LKS_TRY(lks_tokenize(part, texts[part] ? texts[part] : "", &parts[part]));
+        LKS_TRY(lks_list_definitions(&parts[part]));
         if (parts[part].first->kind != END && !(kernel->original[part] = strdup(parts[part].text)))
             return LKS_FAIL(LKS_ERROR_MEMORY, "no host memory for a copy of the source");
     }
@@ -91,8 +92,10 @@ static lks_status create(const lks_kernel_source *source, lks_kernel **created)
 
     struct tokens parts[PARTS] = {0};
     const lks_status status = read_source(source, parts, kernel);
-    for (enum part part = PARAMS; part < PARTS; part++)
+    for (enum part part = PARAMS; part < PARTS; part++) {
         free(parts[part].all);
+        free(parts[part].definitions);
+    }
     if (status == LKS_OK)
         *created = kernel;
     else

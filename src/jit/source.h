@@ -2,6 +2,7 @@
 #ifndef LKS_JIT_SOURCE_H
 #define LKS_JIT_SOURCE_H
 
+#include "jit/definitions.h"
 #include "jit/parameters.h"
 #include "jit/text.h"
 
@@ -31,12 +32,5 @@ lks_status lks_vet(const struct tokens *part, const struct tokens *preamble, lks
 
 /* Writes a part's code, in which raw arrays have their checks. Each line keeps its number. */
 lks_status lks_translate(const struct tokens *part, lks_kernel *kernel);
-
-/* Whether a part defines a macro of this name. */
-bool lks_is_macro(const struct tokens *part, const struct token *name);
-
-/* Whether a token is the name in the definition of one, or in the preamble of a function. */
-bool lks_starts_macro(const struct token *token);
-bool lks_starts_function(const struct token *token);
 
 #endif

@@ -30,12 +30,12 @@ bool lks_token_in(const struct token *token, const char *list)
 /* A line past the end stands for the last one that has text. */
 void lks_quote_line(enum part part, const char *text, int line)
 {
+    const char *stop = text + strlen(text);
+    while (stop > text && strchr(" \t\r\n", stop[-1]))
+        stop--;
     int number = 1;
-    for (const char *end; number < line && (end = strchr(text, '\n')); number++) {
-        if (!end[strspn(end, " \t\r\n")])
-            break;
+    for (const char *end; number < line && (end = memchr(text, '\n', stop - text)); number++)
         text = end + 1;
-    }
     text += strspn(text, " \t");
     const int64_t length = (int64_t)strcspn(text, "\r\n");
     lks_set_error("%s, line %d: %.250s\n    %.*s%s", lks_part_names[part], number, lks_last_error(),

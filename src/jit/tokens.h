@@ -25,6 +25,8 @@ struct tokens {
     const char *text;
     struct token *all;
     const struct token *first;
+    struct token *definitions; /* see jit/definitions.h */
+    size_t definition_count;
 };
 
 /* Refuses brackets, comments and quotes that do not close. The caller frees `all` in any case. */

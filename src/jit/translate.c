@@ -30,9 +30,15 @@ static void drop(struct translation *t, const struct token *token)
     t->copied += token->length;
 }
 
+/* Whether the token in front is the last of a directive, and so has nothing to do with this one. */
+static bool follows_directive(const struct token *token)
+{
+    return token[-1].directive && !token->directive;
+}
+
 static bool is_raw(const struct translation *t, const struct token *word)
 {
-    if (word->kind != WORD || lks_token_in(word - 1, ". ->"))
+    if (word->kind != WORD || (lks_token_in(word - 1, ". ->") && !follows_directive(word)))
         return false;
     for (int i = 0; i < t->count; i++)
         if (lks_tokens_match(word, t->names[i]))
@@ -47,14 +53,14 @@ static bool is_raw(const struct translation *t, const struct token *word)
 
 static bool opens_subscript(const struct token *token)
 {
-    return lks_token_is(token, "[") && token->partner;
+    return lks_token_is(token, "[") && token->partner && !follows_directive(token);
 }
 
 /* Whether an & in front of a name can only be the unary one. */
 static bool takes_address(const struct token *name)
 {
-    return lks_token_is(name - 1, "&") && name[-2].kind != NUMBER && name[-2].kind != QUOTED &&
-           !lks_token_in(name - 2, ") ] + -") &&
+    return lks_token_is(name - 1, "&") && !follows_directive(name) && name[-2].kind != NUMBER &&
+           name[-2].kind != QUOTED && !lks_token_in(name - 2, ") ] + -") &&
            (name[-2].kind != WORD || lks_token_is(name - 2, "return"));
 }
 
@@ -102,7 +108,7 @@ static lks_status declare_raw(struct translation *t, const struct token **last)
 {
     struct written_type type;
     const struct token *name = lks_parse_declaration(*last + 1, &type);
-    if (!name)
+    if (!name || ((*last)->directive && !name->directive))
         return LKS_OK;
     if (t->count == LKS_MAX_PARAMETERS)
         return LKS_REJECT(t->part, name, "a function may take %d raw arrays", LKS_MAX_PARAMETERS);

@@ -11,31 +11,6 @@ static const char own_functions[] = "exp log sin cos pow expf logf sinf cosf pow
 
 enum { FUNCTION_COST = 40, LOOP_COST = 100 };
 
-bool lks_starts_macro(const struct token *token)
-{
-    return token->directive == 3 && lks_token_is(token - 1, "define");
-}
-
-bool lks_starts_function(const struct token *token)
-{
-    return token->kind == WORD && token->depth == 0 && !token->directive &&
-           lks_token_is(token + 1, "(") && lks_token_is(token[1].partner + 1, "{");
-}
-
-static bool has_definition(const struct tokens *preamble, const struct token *name,
-                           bool (*starts)(const struct token *))
-{
-    for (const struct token *token = preamble->first; token->kind != END; token++)
-        if (lks_tokens_match(token, name) && starts(token))
-            return true;
-    return false;
-}
-
-bool lks_is_macro(const struct tokens *part, const struct token *name)
-{
-    return has_definition(part, name, lks_starts_macro);
-}
-
 static bool is_inexact(const struct token *word)
 {
     struct token stem = *word;
@@ -51,8 +26,10 @@ static bool is_long_double(const struct token *token)
         return lks_token_in(token, "long double") && lks_token_in(token + 1, "long double") &&
                !lks_tokens_match(token, token + 1);
     const bool hexadecimal = token->length > 1 && (token->at[1] | 0x20) == 'x';
-    return (token->at[token->length - 1] | 0x20) == 'l' &&
-           strcspn(token->at, hexadecimal ? "pP" : ".eE") < (size_t)token->length;
+    bool real = false;
+    for (const char *mark = hexadecimal ? "pP" : ".eE"; *mark; mark++)
+        real |= memchr(token->at, *mark, (size_t)token->length) != NULL;
+    return real && (token->at[token->length - 1] | 0x20) == 'l';
 }
 
 static lks_status vet_directive(const struct tokens *part, const struct token *name)
@@ -94,7 +71,7 @@ static lks_status vet_word(const struct tokens *part, const struct tokens *pream
         lks_token_in(word, "asm extern _Pragma _Complex _Thread_local"))
         return LKS_REJECT(part, word, "%.*s is not the same on every backend", LKS_SPELLING(word));
     if (lks_token_is(word + 1, "(") && is_inexact(word) && !lks_is_macro(part, word) &&
-        !lks_is_macro(preamble, word) && !has_definition(preamble, word, lks_starts_function))
+        !lks_is_macro(preamble, word) && !lks_is_function(preamble, word))
         return LKS_REJECT(part, word,
                           "%.*s rounds differently on different machines: define it in the "
                           "preamble, from exp, log, sin, cos, pow and sqrt",
