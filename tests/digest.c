@@ -54,16 +54,19 @@ Test(digest, parts_add_up_to_the_whole)
 }
 
 /* Positions from 2^30 - 1 on take another loop, and given ids a third. */
-Test(digest, positions_past_the_short_cut)
+Test(digest_heavy, positions_past_the_short_cut_and_past_32_bits)
 {
     require_heavy();
-    enum { HEAD = (1 << 30) - 1000, TAIL = 5000 };
+    enum { TAIL = 5000 };
     const uint8_t byte = 7;
     const lks_array ids = new_vector(LKS_I64, TAIL);
-    for (int i = 0; i < TAIL; i++)
-        set_bits(&ids, i, HEAD + i);
-    lks_array all = LKS_VECTOR(&byte, HEAD + TAIL);
-    all.stride[0] = 0;
-    cr_expect_eq(digest_of(all, LKS_NONE), digest_of(lks_slice(all, 0, 0, HEAD, 1), LKS_NONE) +
-                                               digest_of(lks_slice(all, 0, 0, TAIL, 1), ids));
+    for (int bits = 30; bits <= 32; bits += 2) {
+        const int64_t head = ((int64_t)1 << bits) - 1000;
+        for (int i = 0; i < TAIL; i++)
+            set_bits(&ids, i, head + i);
+        lks_array all = LKS_VECTOR(&byte, head + TAIL);
+        all.stride[0] = 0;
+        cr_expect_eq(digest_of(all, LKS_NONE), digest_of(lks_slice(all, 0, 0, head, 1), LKS_NONE) +
+                                                   digest_of(lks_slice(all, 0, 0, TAIL, 1), ids));
+    }
 }

@@ -347,7 +347,7 @@ Test(exact, arrays_that_many_threads_share)
         }
 }
 
-Test(exact, digits_hold_two_to_the_32_of_the_largest_mantissa)
+Test(exact_heavy, digits_hold_two_to_the_32_of_the_largest_mantissa)
 {
     require_heavy();
     FOR_EACH_FLOAT_TYPE(type) {

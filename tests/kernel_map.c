@@ -250,7 +250,7 @@ Test(kernel_map, lets_users_have_any_name_that_c_does)
     EXPECT_ELEMENTS(sum, 11.5, 0, 13.5);
 }
 
-Test(kernel_map, passes_2_to_the_32_elements)
+Test(kernel_map_heavy, passes_2_to_the_32_elements)
 {
     require_heavy();
     const lks_kernel *mark = KERNEL("out uint8_t x", .map = "x = lks_index(0) % 4294967295 == 2;");

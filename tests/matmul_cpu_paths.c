@@ -142,7 +142,7 @@ Test(matmul_cpu_paths, grids_for_any_number_of_threads)
 }
 
 /* Their reference would take minutes, so one thread stands in, which takes panels in turn. */
-Test(matmul_cpu_paths, more_sums_than_scratch_holds)
+Test(matmul_cpu_paths_heavy, more_sums_than_scratch_holds)
 {
     require_heavy();
     static const struct matmul_shape shapes[] = {{480, 481, 19 * PANEL + 3, 0},

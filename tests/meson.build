@@ -78,7 +78,6 @@ test_sources = trial_sources + files(
   'guest.c',
   'histogram.c',
   'histogram_edges.c',
-  'histogram_heavy.c',
   'histogram_methods.c',
   'histogram_weights.c',
   'huge_shapes.c',
@@ -93,7 +92,6 @@ test_sources = trial_sources + files(
   'matmul.c',
   'matmul_cpu_paths.c',
   'memory.c',
-  'ordering_heavy.c',
   'origin.c',
   'overlap.c',
   'pitfalls.c',
@@ -114,6 +112,7 @@ test_sources = trial_sources + files(
   'verify.c',
   'views.c',
 )
+subdir('heavy')
 subdir('trace')
 if have_cuda
   test_sources += files('support/streams.c', 'cuda.c', 'cuda_guest.c', 'cuda_queues.c',
@@ -181,6 +180,18 @@ configurations = {
 foreach name, variables : configurations
   test(name, suite, env: paths + variables, depends: programs, timeout: 900)
 endforeach
+
+# These run only when they are asked for, with --suite heavy.
+if not meson.is_subproject()
+  add_test_setup('default', exclude_suites: 'heavy', is_default: true)
+  foreach backend : ['cpu', 'cuda']
+    test('heavy-' + backend, suite, suite: 'heavy',
+      args: ['--filter', '*_heavy/*', '--jobs', '1'],
+      env: paths + {'LOCKSTEP_BACKEND': backend, 'LOCKSTEP_TEST_HEAVY': '1'},
+      timeout: 3600,
+    )
+  endforeach
+endif
 
 # OpenMP reads these when a process starts, and may then give fewer threads than were asked for.
 if openmp_dep.found()

@@ -87,7 +87,7 @@ Test(scan, large_ragged_sizes)
 }
 
 /* Past 2^28 elements, a GPU has whole tiles of nodes, and a fourth level of look-back. */
-Test(scan, the_top_of_a_tall_tree_agrees_with_the_cpu)
+Test(scan_heavy, the_top_of_a_tall_tree_agrees_with_the_cpu)
 {
     require_heavy();
     require_gpu_backend();

@@ -128,7 +128,7 @@ static void *new_native(int64_t bytes)
 }
 
 /* The inputs are so large that the 4 MiB hide no more than 0.1% of them, or 0.4% in a scan. */
-Test(scratch, stays_small_for_billions_of_bytes)
+Test(scratch_heavy, stays_small_for_billions_of_bytes)
 {
     require_heavy();
     require_gpu_backend();

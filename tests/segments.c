@@ -164,7 +164,7 @@ static void check_one_giant(enum primitive_id primitive)
 
 TEST_ALL_THREE(one_giant_among_very_many, check_one_giant)
 
-Test(reduce_segments, millions_beside_a_giant_by_every_operator)
+Test(reduce_segments_heavy, millions_beside_a_giant_by_every_operator)
 {
     require_heavy();
     static const enum primitive_id primitives[] = {REDUCE_SEGMENTS, REDUCE_PARENTS, SCAN_SEGMENTS};

@@ -24,9 +24,14 @@ lks_status lks_cuda_check(cudaError_t error, const char *action)
 lks_status lks_cuda_check_allocation(cudaError_t error, size_t bytes)
 {
     const lks_status status = lks_cuda_check(error, "allocate memory");
-    if (status == LKS_ERROR_MEMORY)
-        return LKS_FAIL(status, "no device memory for %zu bytes", bytes);
-    return status;
+    if (status != LKS_ERROR_MEMORY)
+        return status;
+    size_t unused = 0, total = 0;
+    enum cudaStreamCaptureMode mode = lks_cuda_relax();
+    cudaMemGetInfo(&unused, &total);
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    return LKS_FAIL(status, "no device memory for %zu bytes: %zu of the GPU's %zu are free", bytes,
+                    unused, total);
 }
 
 enum cudaStreamCaptureMode lks_cuda_relax(void)

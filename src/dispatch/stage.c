@@ -104,7 +104,12 @@ lks_status lks_compute(const struct route *route, struct engine *engine, const s
         struct end *original = &staging->original[i], *copy = &staging->copy[i];
         *original = (struct end){reaching(route, operand, engine), *operand->view, NULL};
         const bool filled = operand->use & (READ | IN_PART);
-        LKS_TRY((filled ? lks_duplicate : make_room_to_copy)(original, engine, copy));
+        const lks_status status =
+            (filled ? lks_duplicate : make_room_to_copy)(original, engine, copy);
+        if (status == LKS_ERROR_MEMORY)
+            return LKS_FAIL(status, "a copy of %s for %s: %s", operand->name, engine->name,
+                            lks_last_error());
+        LKS_TRY(status);
         staging->views[i] = &copy->view;
     }
     LKS_TRY(call->primitive->launch(engine, call, staging->views));

@@ -59,12 +59,6 @@ struct trial {
     lks_array expected[OPERANDS]; /* for the outputs; `solve` sets them */
 };
 
-/* The axes along which the lines of a REDUCE_AXES or a SCAN_AXIS run. */
-static inline uint32_t axes_of(const struct trial *trial)
-{
-    return trial->primitive == SCAN_AXIS ? 1U << trial->axis : trial->axes;
-}
-
 /* As the public header spells them. */
 const char *function_name(enum primitive_id primitive);
 const char *operand_name(enum primitive_id primitive, int operand);

@@ -1,89 +1,6 @@
-/* Splits, sorts and top-ks too large for the arena and the reference. Their keys repeat a short
- * pattern, so their results follow from the pattern's. The keys are made and the results are
- * checked by other calls, in the memory of the backend under test. */
+/* Splits, sorts and top-ks of keys that repeat a pattern. */
 #include "support/orderings.h"
-
-#include <fcntl.h>
-#include <sys/file.h>
-
-enum { PATTERN = 100003 }; /* a prime, so that a position that wraps round finds another key */
-
-static const int64_t past_32_bits = (int64_t)65 << 26;
-
-/* These tests take turns, since together they would fill the memory. The lock ends with the test.
- */
-static void start_in_turn(void)
-{
-    require_heavy();
-    if (backend_is("verify"))
-        cr_skip_test("each backend's own configuration covers this, in a third of the memory");
-    const int program = open("/proc/self/exe", O_RDONLY);
-    cr_assert(program >= 0 && flock(program, LOCK_EX) == 0);
-}
-
-static lks_array new_native(lks_type type, int64_t rows, int64_t length)
-{
-    if (!type)
-        return LKS_NONE;
-    void *data;
-    ASSERT_OK(lks_alloc(NULL, rows * length * width_of(type), &data));
-    return lks_matrix(data, type, rows, length);
-}
-
-static void free_operands(const struct trial *trial)
-{
-    for (int i = 0; i < OPERANDS; i++)
-        if (i < OUT || trial->operands[i].data != trial->operands[i - OUT].data)
-            ASSERT_OK(lks_free(NULL, trial->operands[i].data));
-    clear_arena();
-}
-
-/* `copies` stretches of `length` elements, as the rows of a matrix. */
-static lks_array stretches_of(const lks_array *view, int64_t start, int64_t copies, int64_t length)
-{
-    return lks_matrix(part_of(view, start, length).data, view->type, copies, length);
-}
-
-/* The pattern is a vector. */
-static void fill_with_copies(const lks_array *view, lks_array pattern)
-{
-    const int64_t length = pattern.shape[0], copies = size_of(view) / length;
-    lks_array source = new_native(pattern.type, 1, length);
-    ASSERT_OK(lks_copy(NULL, pattern, source));
-    source.shape[0] = copies;
-    source.stride[0] = 0;
-    ASSERT_OK(lks_copy(NULL, source, stretches_of(view, 0, copies, length)));
-    ASSERT_OK(lks_free(NULL, source.data));
-}
-
-static void assert_shifted(lks_array found, lks_array expected, int64_t shift, const char *what)
-{
-    const lks_array copy = new_unmirrored(found.type, size_of(&found));
-    ASSERT_OK(lks_copy(NULL, found, copy));
-    for (int64_t i = 0; i < size_of(&copy); i++)
-        if (get_bits(&copy, i) != get_bits(&expected, i) + shift)
-            cr_assert_fail("%s has %#" PRIx64 " at [%" PRId64 "], instead of %#" PRIx64, what,
-                           get_bits(&copy, i), i, get_bits(&expected, i) + shift);
-}
-
-/* Row r of the matrix must be `first` plus r times `step`. Its columns' extremes prove that for a
- * step of 0; otherwise its last column is read too. */
-static void assert_repeats(lks_array matrix, lks_array first, int64_t step)
-{
-    const int64_t rows = matrix.shape[0], length = matrix.shape[1];
-    const lks_array extremes = new_unmirrored(matrix.type, length);
-    ASSERT_OK(lks_reduce_axes(NULL, LKS_MIN, matrix, 1 << 0, extremes));
-    assert_shifted(extremes, first, 0, "the minimum of the copies");
-    ASSERT_OK(lks_reduce_axes(NULL, LKS_MAX, matrix, 1 << 0, extremes));
-    assert_shifted(extremes, first, (rows - 1) * step, "the maximum of the copies");
-    if (step == 0)
-        return;
-    const lks_array column = new_unmirrored(matrix.type, rows);
-    for (int64_t row = 0; row < rows; row++)
-        set_bits(&column, row, row * step);
-    assert_shifted(lks_slice(matrix, 1, length - 1, length, 1), column,
-                   get_index(&first, length - 1), "the copies' last entry");
-}
+#include "copies.h"
 
 /* Of a dozen distinct keys. With `skewed` one of them takes 127 in 128 places, so that its own
  * count passes the limit that the row's length does. */
@@ -214,10 +131,7 @@ Test(ordering_heavy, positions_pass_32_bits)
 {
     require_gpu_backend();
     start_in_turn();
-    void *room;
-    if (lks_alloc(NULL, 11 * past_32_bits, &room) != LKS_OK)
-        cr_skip_test("it needs 45 GiB of free memory on the GPU");
-    ASSERT_OK(lks_free(NULL, room));
+    require_room(11 * past_32_bits);
     const struct split_types types = {LKS_U8, 0, LKS_U8, LKS_I64, 0};
     check_long_row(sort_pattern(types, false), past_32_bits, APART_FROM_INPUTS, 1);
     check_long_row(split_pattern(types, 2, 6, false), past_32_bits, APART_FROM_INPUTS, 1);
