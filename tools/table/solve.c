@@ -111,7 +111,7 @@ static void add_output(struct solution *solution, lks_context *context, lks_arra
 
 struct solution solve_row(lks_context *context, const struct row *row)
 {
-    struct solution solution = {LKS_OK};
+    struct solution solution = {.status = LKS_OK};
     lks_array copies[MAX_ARRAYS] = {0};
     for (int i = 0; i < row->array_count && solution.status == LKS_OK; i++) {
         const struct use use = row->uses[i];
