@@ -122,7 +122,7 @@ LKS_INLINE int64_t lks_workspace_bytes(const struct fold *fold)
 struct stretch {
     struct patch patch;
     const void *start, *end;  /* as in struct fold_tile */
-    void *notes;              /* likewise */
+    void *notes, *next_notes; /* likewise */
     const struct patch *next; /* what the thread reads afterwards, if not what follows */
 };
 

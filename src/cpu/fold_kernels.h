@@ -38,6 +38,8 @@ struct fold_tile {
     void *state; /* NULL for rows that are whole stretches. Any other row comes alone */
     void *notes; /* NULL, or room for the subtotals that the reduction of a row's stretch leaves
                     to spare its scan some work */
+    void *next_notes; /* NULL, or where a float scan that has notes leaves those of a stretch as
+                         long, which it finds `ahead` bytes on */
 };
 
 /* Columns may not be scanned in place unless they fill whole vectors. */
@@ -63,6 +65,13 @@ struct fold_kernels {
      * `out`. */
     void (*multiply)(const void *in, const void *factors, int64_t n, void *out);
 };
+
+/* The elements behind each note of a float kernel. Reducing the notes gives their stretch's total.
+ */
+LKS_INLINE int64_t lks_elements_per_note(const struct fold_kernels *kernels)
+{
+    return lks_max(kernels->lanes, ELEMENTS_PER_NOTE);
+}
 
 /* The state of columns that have no `finish` is two rows of this many bytes for each binary digit
  * of their length, and two more. */

@@ -63,10 +63,14 @@ __attribute__((noinline)) static lks_status reduce_large(struct engine *engine,
                                                          const struct reduce_task *task)
 {
     struct cpu_engine *cpu = lks_cpu_of(engine);
-    if (!lks_reduce_kernels(cpu->kernels, task->op, task->in_type, task->out_type)->finish)
-        return lks_reduce_flat(
-            cpu, task,
-            lks_team_parts(&cpu->team, task->n, REDUCE_GRAIN_BYTES / lks_width(task->out_type)));
+    const struct fold_kernels *kernels =
+        lks_reduce_kernels(cpu->kernels, task->op, task->in_type, task->out_type);
+    if (!kernels->finish) {
+        enum { GRAIN_VECTORS = 4096 }; /* they take about as long as it does to start a team */
+        const int64_t grain =
+            lks_max(REDUCE_GRAIN_BYTES / lks_width(task->out_type), GRAIN_VECTORS * kernels->lanes);
+        return lks_reduce_flat(cpu, task, lks_team_parts(&cpu->team, task->n, grain));
+    }
     const struct axes_task line = {
         .op = task->op,
         .count = 1,

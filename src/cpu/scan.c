@@ -3,7 +3,8 @@
  * They take a long one's chunks by ticket. Each reduces its chunk, publishes the largest node of
  * the tree that ends there, folds earlier nodes into the values at the chunk's two ends, and scans
  * it while it is still in the cache. The nodes form a Fenwick tree, so a chunk needs only a
- * logarithmic number of them, and no running value passes from chunk to chunk. */
+ * logarithmic number of them, and no running value passes from chunk to chunk. Contiguous floats
+ * are reduced while the thread scans its chunk before them. */
 #include "cpu/fold.h"
 #include "cpu/memory.h"
 
@@ -102,6 +103,22 @@ static struct patch chunk_at(const struct scan_job *job, const struct shared **b
                           lks_min(job->chunk, all.n - offset)};
 }
 
+/* Whether the scan of one chunk can also take the notes of the next, and so spare that a pass. */
+static bool reads_ahead(const struct fold *fold)
+{
+    const lks_array *along = &fold->in->along;
+    return lks_order_matters(fold->op, fold->out_type) && fold->bundle_lines == 1 &&
+           along->rank == 1 && along->stride[0] == 1;
+}
+
+static void reduce_notes(const struct scan_job *job, const void *notes, void *total)
+{
+    const struct fold *fold = &job->bundles->fold;
+    lks_reduce_kernels(fold->table, fold->op, fold->out_type, fold->out_type)
+        ->whole(fold->op, notes, job->chunk / lks_elements_per_note(fold->scan), fold->out_type,
+                total);
+}
+
 static void scan_chunks(void *data, int part, int parts)
 {
     struct scan_job *job = data;
@@ -109,15 +126,19 @@ static void scan_chunks(void *data, int part, int parts)
     lks_prefetch(job->shared, 0, 2 * sizeof *job->shared);
     lks_prefetch_plan(job->bundles);
     char *workspace = lks_workspace(&job->workspaces, part);
-    char *notes = workspace + lks_workspace_bytes(fold), *start = notes + NOTES_BYTES;
-    char *end = start + fold->subtotal_bytes;
+    char *notes = workspace + lks_workspace_bytes(fold), *next_notes = notes + NOTES_BYTES;
+    char *start = next_notes + NOTES_BYTES, *end = start + fold->subtotal_bytes;
+    bool noted = false;
     const struct shared *bundle = job->shared;
     for (int64_t ticket = take_chunk(job, part - parts, part, parts); ticket < job->chunks;) {
         struct stretch stretch = {.patch = chunk_at(job, &bundle, ticket)};
         const int64_t i = ticket - bundle->first_ticket;
         if (stretch.patch.n == job->chunk) {
             stretch.notes = fold->by_columns ? NULL : notes;
-            lks_take_subtotals(fold, &stretch, workspace, end);
+            if (noted)
+                reduce_notes(job, notes, end);
+            else
+                lks_take_subtotals(fold, &stretch, workspace, end);
             publish_node(job, bundle, i + 1, end);
             stretch.end = prefix(job, bundle, i + 1, end);
         }
@@ -128,7 +149,12 @@ static void scan_chunks(void *data, int part, int parts)
         const struct patch next =
             ticket < job->chunks ? chunk_at(job, &bundle, ticket) : stretch.patch;
         stretch.next = &next;
+        noted = ticket < job->chunks && stretch.notes && next.n == job->chunk && reads_ahead(fold);
+        stretch.next_notes = noted ? next_notes : NULL;
         lks_fold_stretch(fold, &stretch, workspace);
+        char *const used = notes;
+        notes = next_notes;
+        next_notes = used;
     }
     lks_stream_end();
 }
@@ -179,7 +205,7 @@ lks_status lks_scan_bundles(struct cpu_engine *cpu, const struct bundles *bundle
 {
     const struct fold *fold = &bundles->fold;
     struct scan_job job = {.bundles = bundles, .chunk = choose_chunk(fold)};
-    LKS_TRY(lks_take_workspaces(cpu, fold, parts, NOTES_BYTES + 2 * fold->subtotal_bytes,
+    LKS_TRY(lks_take_workspaces(cpu, fold, parts, 2 * (NOTES_BYTES + fold->subtotal_bytes),
                                 &job.workspaces));
     parts = job.workspaces.parts;
 

@@ -106,9 +106,17 @@ LKS_INLINE void sweep_down(lks_op op, const struct row *row, struct range batch,
 {
     /* A NaN in a sum needs a block that is not finite, and that shows in every block above it. */
     const bool has_nans = op == LKS_PROD || !__builtin_isfinite((double)row->counter->value);
+    elem *next_notes = row->tile->next_notes;
     for (int64_t i = batch.begin; i < batch.end; i += TILE, bounds += LANES) {
         vector left[TILE_VECTORS], leaves[TILE_VECTORS];
-        lks_prefetch_far(row->in + i, ahead, TILE * sizeof(input));
+        if (next_notes) {
+            const input *next = lks_beyond(row->in + i, ahead);
+            lks_prefetch(next, PREFETCH_BYTES, TILE * sizeof(input));
+            store(next_notes + (uint64_t)(row->tile->position + i) / TILE_VECTORS,
+                  tile_up(op, next, left));
+        } else if (ahead) {
+            lks_prefetch_far(row->in + i, ahead, TILE * sizeof(input));
+        }
         tile_up(op, row->in + i, left);
         tile_down(op, left, bounds, exclusive, leaves);
         if (__builtin_expect(has_nans, false)) {

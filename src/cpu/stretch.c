@@ -197,6 +197,7 @@ static void walk(const struct fold *fold, const struct stretch *stretch, char *w
         .lines = kernel_lines(fold, all),
         .start = stretch->start,
         .notes = stretch->notes,
+        .next_notes = stretch->next_notes,
     };
     do {
         struct patch patch = {all->line, all->lines, all->first + tile.position,
