@@ -8,13 +8,18 @@ test('guest', find_program('guest.sh'),
   args: [liblockstep.get_static_lib(), liblockstep.get_shared_lib()],
 )
 
-criterion_dep = dependency('criterion',
-  required: get_option('tests'),
-  default_options: ['tests=false', 'samples=false', 'cxx-support=disabled', 'i18n=disabled',
-    'theories=disabled', 'diffs=disabled', 'werror=false'],
-)
-if not criterion_dep.found()
-  subdir_done()
+if get_option('b_sanitize').contains('thread')
+  runner_dep = declare_dependency(sources: 'standalone/main.c', include_directories: 'standalone')
+else
+  criterion_dep = dependency('criterion',
+    required: get_option('tests'),
+    default_options: ['tests=false', 'samples=false', 'cxx-support=disabled', 'i18n=disabled',
+      'theories=disabled', 'diffs=disabled', 'werror=false'],
+  )
+  if not criterion_dep.found()
+    subdir_done()
+  endif
+  runner_dep = declare_dependency(sources: 'support/main.c', dependencies: criterion_dep.as_system())
 endif
 
 # What it takes to make and check trials, here and across ranks.
@@ -40,10 +45,10 @@ trial_sources = files(
 )
 test_sources = trial_sources + files(
   'support/batches.c',
+  'support/configuration.c',
   'support/faults.c',
   'support/flaws.c',
   'support/kernels.c',
-  'support/main.c',
   'support/oracle.c',
   'support/products.c',
   'support/spy.c',
@@ -138,7 +143,7 @@ suite = executable('lockstep-tests', test_sources,
   ],
   link_args: diversions,
   dependencies: [
-    lockstep_static_dep, criterion_dep.as_system(), mpfr_dep, have_cuda ? cudart_dep : [],
+    lockstep_static_dep, runner_dep, mpfr_dep, have_cuda ? cudart_dep : [],
   ],
 )
 

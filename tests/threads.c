@@ -67,8 +67,9 @@ Test(threads, are_not_started_for_a_small_input)
 }
 
 /* A thread that waited for one that has yet to start would wait for ever. */
-Test(threads, may_outnumber_the_cores, .init = end_a_hang)
+Test(threads, may_outnumber_the_cores)
 {
+    end_a_hang();
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);

@@ -8,13 +8,11 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-enum { EXIT_SKIPPED = 77 }; /* as Meson reads it */
-
 int rank, ranks;
 bool job_has_gpus;
 static const char *running = "the start";
 
-void abort_job(const char *file, int line, const char *check, const char *format, ...)
+void fail_test(const char *file, int line, const char *check, const char *format, ...)
 {
     char message[4096];
     va_list values;
@@ -25,6 +23,11 @@ void abort_job(const char *file, int line, const char *check, const char *format
                   file, line, check, message);
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     abort();
+}
+
+void cr_skip_test(const char *format, ...)
+{
+    cr_assert_fail("a job cannot skip one test: %s", format);
 }
 
 static void expect_no_mpi(const char *words)

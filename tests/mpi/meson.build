@@ -1,9 +1,8 @@
 launch = find_program('launch.sh')
 
-# This folder's criterion/ stands in for the real one.
 mpi_suite = executable('lockstep-mpi-tests', 'failures.c', 'job.c', 'main.c', 'results.c',
   'tracing.c', 'traffic.c', trial_sources, mpi_sources,
-  include_directories: ['..', private_include],
+  include_directories: ['..', '../standalone', private_include],
   c_args: '-DHAVE_CUDA=@0@'.format(have_cuda.to_int()),
   link_args: diversions,
   dependencies: [lockstep_static_dep, mpi_dep, have_cuda ? cudart_dep : []],

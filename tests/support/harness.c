@@ -86,10 +86,14 @@ lks_context *new_context(const char *backend)
 
 int run_in_child(int (*work)(void))
 {
-    enum { PATIENCE_IN_SECONDS = 60 };
+    return run_in_child_for(work, 60);
+}
+
+int run_in_child_for(int (*work)(void), unsigned seconds)
+{
     const pid_t child = fork();
     if (child == 0) {
-        alarm(PATIENCE_IN_SECONDS);
+        alarm(seconds);
         _exit(work());
     }
     int status;

@@ -23,6 +23,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { EXIT_SKIPPED = 77 }; /* as Meson reads it */
+
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* Runs the next statement with `item` pointing at each entry of an array. */
@@ -86,6 +88,7 @@ lks_context *new_context(const char *backend);
 /* Forks, and returns the result of `work`, or 128 plus the signal that ended it. A hang ends in
  * SIGALRM. Criterion's assertions do not work in the child. */
 int run_in_child(int (*work)(void));
+int run_in_child_for(int (*work)(void), unsigned seconds); /* 0 is for ever */
 
 /* Every test draws from the start of one sequence, so it fails alone as it did among the others. */
 uint64_t test_seed(void);
