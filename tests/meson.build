@@ -8,7 +8,8 @@ test('guest', find_program('guest.sh'),
   args: [liblockstep.get_static_lib(), liblockstep.get_shared_lib()],
 )
 
-if get_option('b_sanitize').contains('thread')
+with_criterion = not get_option('b_sanitize').contains('thread')
+if not with_criterion
   runner_dep = declare_dependency(sources: 'standalone/main.c', include_directories: 'standalone')
 else
   criterion_dep = dependency('criterion',
@@ -24,7 +25,6 @@ endif
 
 # What it takes to make and check trials, here and across ranks.
 trial_sources = files(
-  'support/allocator.c',
   'support/arena.c',
   'support/describe.c',
   'support/elements.c',
@@ -44,6 +44,7 @@ trial_sources = files(
   'support/trial.c',
 )
 test_sources = trial_sources + files(
+  'support/allocator.c',
   'support/batches.c',
   'support/configuration.c',
   'support/faults.c',
@@ -173,7 +174,9 @@ paths += {
 }
 programs += [lockstep_command, faulty_command] + examples
 
-subdir('table')
+if with_criterion
+  subdir('table')
+endif
 
 configurations = {
   'cpu-portable': {'LOCKSTEP_BACKEND': 'cpu', 'LOCKSTEP_ISA': 'portable'},

@@ -1,7 +1,7 @@
 launch = find_program('launch.sh')
 
 mpi_suite = executable('lockstep-mpi-tests', 'failures.c', 'job.c', 'main.c', 'results.c',
-  'tracing.c', 'traffic.c', trial_sources, mpi_sources,
+  'tracing.c', 'traffic.c', '../support/allocator.c', trial_sources, mpi_sources,
   include_directories: ['..', '../standalone', private_include],
   c_args: '-DHAVE_CUDA=@0@'.format(have_cuda.to_int()),
   link_args: diversions,
