@@ -27,16 +27,23 @@ static double chain(const lks_array *x, int64_t start, int64_t n)
     return rounded(x, chain(x, start, n - right) - chain(x, start + n - right, right));
 }
 
-/* The kernel of tools/table/solve.c, an operation at a time. */
+/* The kernels of tools/table/solve.c, an operation at a time. */
+static void kernel_map(const lks_array *a)
+{
+    for (int64_t i = 0; i < size_of(a); i++)
+        write_real(&a[2], i,
+                   rounded(a, get_real(&a[0], i) * get_real(&a[1], i)) + get_real(&a[0], i));
+}
+
 static void kernel(const lks_array *a)
 {
     const int64_t n = size_of(a), length = a->shape[a->rank - 1];
     const lks_array terms = new_unmirrored(a->type, n);
+    kernel_map(a);
     for (int64_t i = 0; i < n; i++) {
         const double x = get_real(&a[0], i), y = get_real(&a[1], i);
         const double root = rounded(a, sqrt(fabs(x))), tenth = rounded(a, 0.1 * y);
         const double ratio = rounded(a, x / y);
-        write_real(&a[2], i, rounded(a, x * y) + x);
         write_real(&a[3], i, rounded(a, rounded(a, rounded(a, x + y) - y) / 3) + 0);
         write_real(&a[4], i,
                    a->type == LKS_F32 ? fmaf((float)root, (float)tenth, (float)ratio)
@@ -79,6 +86,7 @@ static void solve(const struct row *row)
     case CALL_digest: set_bits(&a[2], 0, reference_digest(a[0], a[1])); break;
     case CALL_compare: *(lks_difference *)a[2].data = reference_compare(&a[0], &a[1]); break;
     case CALL_kernel: kernel(a); break;
+    case CALL_kernel_map: kernel_map(a); break;
     }
 }
 
@@ -98,7 +106,7 @@ static uint64_t digest_of_outputs(const struct row *row)
 
 Test(table, has_the_digests_of_the_reference)
 {
-    bool used[CALL_kernel + 1] = {false};
+    bool used[CALL_kernel_map + 1] = {false};
     for (int line = 0; table_lines[line]; line++) {
         if (!table_lines[line][0])
             continue;

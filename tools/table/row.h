@@ -35,7 +35,8 @@ extern const char *const table_lines[];
     X(matmul, "xrrxw")                                                                             \
     X(digest, "rrw")                                                                               \
     X(compare, "rrw")                                                                              \
-    X(kernel, "rrwwwww")
+    X(kernel, "rrwwwww")                                                                           \
+    X(kernel_map, "rrw")
 
 enum function {
 #define ENUMERATE(name, signature) CALL_##name,

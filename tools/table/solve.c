@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Each line gives other bits if a compiler fuses, regroups, takes a reciprocal, drops the sign of a
- * zero or shortens a constant. The subtraction shows the tree. */
+/* This gives other bits if a compiler regroups, takes a reciprocal, drops the sign of a zero or
+ * shortens a constant. The subtraction shows the tree. */
 static const lks_kernel_source kernel_source = {
     .size = sizeof kernel_source,
     .params = "T x, T y, out T product, out T third, out T fused, sum T total, reduce T chain",
@@ -19,13 +19,20 @@ static const lks_kernel_source kernel_source = {
     .reduce = "chain = left.chain - right.chain;",
 };
 
-/* It reduces the last axis. */
-static lks_status run_kernel(lks_context *context, const lks_array *arrays)
+/* A compiler that may fuse does so only where a product has no other use, as here. */
+static const lks_kernel_source map_source = {
+    .size = sizeof map_source,
+    .params = "T x, T y, out T z",
+    .map = "z = x * y + x;",
+};
+
+static lks_status run_kernel(lks_context *context, const lks_kernel_source *source, uint32_t axes,
+                             int count, const lks_array *arrays)
 {
     lks_kernel *kernel;
-    lks_status status = lks_kernel_create(&kernel_source, &kernel);
+    lks_status status = lks_kernel_create(source, &kernel);
     if (status == LKS_OK)
-        status = lks_kernel_run(context, kernel, 1U << arrays[0].rank >> 1, MAX_ARRAYS, arrays);
+        status = lks_kernel_run(context, kernel, axes, count, arrays);
     lks_kernel_destroy(kernel);
     return status;
 }
@@ -35,6 +42,7 @@ static lks_status call(lks_context *c, const struct row *row, const lks_array *a
     const lks_op op = row->op;
     const int *n = row->integers;
     const double *x = row->reals;
+    const uint32_t last_axis = 1U << a[0].rank >> 1;
     switch (row->function) {
     case CALL_copy: return lks_copy(c, a[0], a[1]);
     case CALL_reduce: return lks_reduce(c, op, a[0], a[1]);
@@ -58,7 +66,8 @@ static lks_status call(lks_context *c, const struct row *row, const lks_array *a
     case CALL_matmul: return lks_matmul(c, x[0], a[0], a[1], x[1], a[2]);
     case CALL_digest: return lks_digest(c, a[0], a[1], a[2]);
     case CALL_compare: return lks_compare(c, a[0], a[1], a[2].data);
-    case CALL_kernel: return run_kernel(c, a);
+    case CALL_kernel: return run_kernel(c, &kernel_source, last_axis, row->array_count, a);
+    case CALL_kernel_map: return run_kernel(c, &map_source, 0, row->array_count, a);
     }
     abort();
 }

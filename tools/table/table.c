@@ -75,7 +75,8 @@ static void try_row(struct candidate *candidate, const struct row *row, int line
     (void)lks_context_set_threads(context, candidate->threads); /* the context itself gave it */
     struct solution got = solve_row(context, row);
 
-    if (got.status == LKS_ERROR_UNAVAILABLE && row->function == CALL_kernel) {
+    const bool needs_compiler = row->function == CALL_kernel || row->function == CALL_kernel_map;
+    if (got.status == LKS_ERROR_UNAVAILABLE && needs_compiler) {
         candidate->skipped++;
         candidate->skip = got;
         return;
