@@ -19,9 +19,6 @@ endforeach
 
 # Contraction would fuse a multiply and an add that the contract keeps apart.
 add_project_arguments('-ffp-contract=off', '-D_GNU_SOURCE', language: 'c')
-foreach flag : ['-ffp-contract=fast', '-ffp-contract=on']
-  assert(flag not in get_option('c_args'), f'@flag@ in CFLAGS or c_args would change the results')
-endforeach
 add_project_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', language: 'c')
 
 # A parent's options replace our defaults. Its usual buildtype, debug, would leave the kernels

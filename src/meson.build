@@ -3,6 +3,11 @@ library_sources = files('core/bins.c', 'core/error.c', 'core/fault.c', 'core/lay
 library_parts = [] # static libraries that are compiled with flags of their own
 library_deps = [math_dep, dl_dep, threads_dep, openmp_dep]
 
+subdir('flags')
+# An empty header, without which nothing of the library is built.
+library_sources += custom_target('vetted.h', input: flags_probe, output: 'vetted.h', capture: true,
+  command: [vet_flags, 'probe', '@INPUT@'])
+
 subdir('cpu')
 subdir('cuda')
 subdir('jit')

@@ -25,6 +25,10 @@ endif
 configure_file(input: header, output: 'ISO_Fortran_binding.h', copy: true)
 have_fortran = true
 
+verdict = run_command(vet_flags, 'words', 'FC, FFLAGS or fortran_link_args', fc.cmd_array(),
+  get_option('fortran_link_args'), check: false)
+assert(verdict.returncode() == 0, verdict.stderr())
+
 # The prototypes of the shims are Fortran's interfaces.
 shim_args = ['-isystem' + meson.current_build_dir(), '-fvisibility=hidden',
   '-Wno-missing-prototypes']

@@ -8,14 +8,14 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined __FAST_MATH__ || __FINITE_MATH_ONLY__
-#error "lockstep's results depend on IEEE arithmetic: build it without -ffast-math"
-#endif
-
+/* A template inlines its body for each operator, and the optimiser keeps of each copy what that
+ * operator needs. At -O0 all would stay, and the build would take many times as long. */
 #ifdef __CUDACC__
 #define LKS_INLINE static __host__ __device__ __forceinline__
-#else
+#elif defined __OPTIMIZE__
 #define LKS_INLINE static inline __attribute__((always_inline))
+#else
+#define LKS_INLINE static inline
 #endif
 
 /* Keeps nvcc from unrolling a long loop that is seldom run. */

@@ -71,7 +71,11 @@ cudart_dep = declare_dependency(
 )
 library_deps += cudart_dep
 
-nvcc_command = [nvcc, '-std=c++17', '-O3', '-I' + meson.project_source_root() / 'include',
+# nvcc takes flags from the environment, which may change after setup.
+verdict = run_command(vet_flags, 'nvcc', 'true', check: false)
+assert(verdict.returncode() == 0, verdict.stderr())
+nvcc_command = [vet_flags, 'nvcc', nvcc, '-std=c++17', '-O3',
+  '-I' + meson.project_source_root() / 'include',
   '-c', '@INPUT@', '-o', '@OUTPUT@', '-MD', '-MF', '@DEPFILE@']
 foreach arch : cuda_archs
   number = arch.split('-')[0]

@@ -13,7 +13,7 @@ embedded = {
     'embedded/call.h'),
   'operators': files('embedded/operators_begin.h', '../core/operators_tmpl.h',
     'embedded/operators_end.h'),
-  'cpu': files('embedded/values.h', '../cpu/kernel_loops.h', 'embedded/cpu.h',
+  'cpu': files('../flags/ieee.h', 'embedded/values.h', '../cpu/kernel_loops.h', 'embedded/cpu.h',
     'embedded/cpu_sums.h', 'embedded/cpu_planes.h', 'embedded/cpu_table.h'),
   'gpu': files('embedded/values.h', '../core/exact.h', 'embedded/gpu_exact.cuh',
     'embedded/gpu_map.cuh', 'embedded/gpu_tree.cuh', 'embedded/gpu_reduce.cuh'),

@@ -18,6 +18,13 @@ foreach page : ['README.md', 'docs/kernels.md']
   test(page, find_program('snippet.sh'), args: as_c,
     env: {'PAGE': page, 'LOCKSTEP_CACHE_DIR': meson.current_build_dir() / 'kernels'})
 endforeach
+test('fast-math-user', find_program('fast_math_user.sh'), args: as_c,
+  env: {'COMPILER': ' '.join(cc.cmd_array())}, timeout: 300)
+test('fast-math-build', find_program('fast_math_build.sh'),
+  args: [meson.project_source_root(), ' '.join(cc.cmd_array())],
+  env: {'HAVE_FORTRAN': have_fortran.to_string(), 'HAVE_CUDA': have_cuda.to_string()},
+  timeout: 300,
+)
 test('headers-c', find_program('headers.sh'), args: as_c, env: on_cpu)
 
 # The C compiler's own driver knows C++ where that is installed, and shares its sanitizers.
