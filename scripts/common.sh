@@ -153,3 +153,13 @@ commit_working_tree() {
     git -C "$1" -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --message tree
     git -C "$1" checkout --quiet .
 }
+
+# check_table [EMULATOR...] COMMAND: that build of the command gives all digests of the table, with
+# kernels that are compiled afresh. Threads sleep when idle, since three may share two cores.
+check_table() {
+    local output status=0
+    output=$(LOCKSTEP_CACHE_DIR='' OMP_WAIT_POLICY=passive "$@" check --table) || status=$?
+    printf '%s\n' "$output" >&2
+    ((status == 0)) || die "$* does not give the table's digests"
+    [[ $output != *"Kernels on "* ]] || die "$* could not compile kernels"
+}
