@@ -1,5 +1,13 @@
 #include "dispatch/ordering.h"
 
+#include "trace/fields.h"
+
+void lks_note_row_order(const struct call *call, struct text *line)
+{
+    const struct row_order *arguments = call->arguments;
+    lks_note_order(line, arguments->order);
+}
+
 lks_status lks_check_positions(const struct call *call, struct operand *out, int64_t last)
 {
     if (lks_is_given(out))

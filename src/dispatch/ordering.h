@@ -7,6 +7,14 @@
 /* The first operands of a split and of a sort. */
 enum { KEYS, VALUES, KEYS_OUT, VALUES_OUT };
 
+/* The arguments of a sort and of a top-k. */
+struct row_order {
+    lks_order order;
+    int64_t length, k; /* found by the check; only a top-k has k */
+};
+
+void lks_note_row_order(const struct call *call, struct text *line);
+
 /* An output of positions, which kernels count from 0 up to `last`. It may be left out. */
 lks_status lks_check_positions(const struct call *call, struct operand *out, int64_t last);
 

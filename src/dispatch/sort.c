@@ -1,14 +1,8 @@
 #include "dispatch/ordering.h"
-#include "trace/fields.h"
-
-struct arguments {
-    lks_order order;
-    int64_t length; /* found by the check */
-};
 
 static lks_status check(struct call *call)
 {
-    struct arguments *arguments = call->arguments;
+    struct row_order *arguments = call->arguments;
     struct operand *operands = call->operands;
     LKS_TRY(lks_check_rows(arguments->order, &operands[KEYS], &arguments->length));
     for (int i = VALUES; i <= VALUES_OUT; i++)
@@ -20,7 +14,7 @@ static lks_status check(struct call *call)
 static lks_status launch(struct engine *engine, const struct call *call,
                          const lks_array *const *views)
 {
-    const struct arguments *arguments = call->arguments;
+    const struct row_order *arguments = call->arguments;
     const struct sort_task task = {
         .key_type = views[KEYS]->type,
         .descending = arguments->order == LKS_DESCENDING,
@@ -35,20 +29,15 @@ static lks_status launch(struct engine *engine, const struct call *call,
     return engine->backend->sort(engine, &task);
 }
 
-static void note(const struct call *call, struct text *line)
-{
-    const struct arguments *arguments = call->arguments;
-    lks_note_order(line, arguments->order);
-}
-
-static const struct primitive sort = {"lks_sort", check, .launch = launch, .note = note};
+static const struct primitive sort = {"lks_sort", check, .launch = launch,
+                                      .note = lks_note_row_order};
 
 lks_status lks_sort(lks_context *context, lks_order order, lks_array keys, lks_array values,
                     lks_array keys_out, lks_array values_out)
 {
     struct call call = {
         .primitive = &sort,
-        .arguments = &(struct arguments){.order = order},
+        .arguments = &(struct row_order){.order = order},
         OPERANDS({"keys", &keys, .use = READ}, {"values", &values, .use = READ | OPTIONAL},
                  {"keys_out", &keys_out, .use = WRITE | OPTIONAL | IN_PLACE},
                  {"values_out", &values_out, .use = WRITE | OPTIONAL | OVER_SECOND}),

@@ -1,12 +1,6 @@
 #include "dispatch/ordering.h"
-#include "trace/fields.h"
 
 enum { IN, OUT, INDICES };
-
-struct arguments {
-    lks_order order;
-    int64_t length, k; /* found by the check */
-};
 
 static int64_t k_of(const struct operand *output)
 {
@@ -16,7 +10,7 @@ static int64_t k_of(const struct operand *output)
 
 static lks_status check(struct call *call)
 {
-    struct arguments *arguments = call->arguments;
+    struct row_order *arguments = call->arguments;
     struct operand *operands = call->operands;
     LKS_TRY(lks_check_rows(arguments->order, &operands[IN], &arguments->length));
     LKS_TRY(lks_check_type(&operands[OUT], operands[IN].view->type, "that of in"));
@@ -41,7 +35,7 @@ static lks_status check(struct call *call)
 static lks_status launch(struct engine *engine, const struct call *call,
                          const lks_array *const *views)
 {
-    const struct arguments *arguments = call->arguments;
+    const struct row_order *arguments = call->arguments;
     const struct top_k_task task = {
         .type = views[IN]->type,
         .descending = arguments->order == LKS_DESCENDING,
@@ -56,20 +50,15 @@ static lks_status launch(struct engine *engine, const struct call *call,
     return engine->backend->top_k(engine, &task);
 }
 
-static void note(const struct call *call, struct text *line)
-{
-    const struct arguments *arguments = call->arguments;
-    lks_note_order(line, arguments->order);
-}
-
-static const struct primitive top_k = {"lks_top_k", check, .launch = launch, .note = note};
+static const struct primitive top_k = {"lks_top_k", check, .launch = launch,
+                                       .note = lks_note_row_order};
 
 lks_status lks_top_k(lks_context *context, lks_order order, lks_array in, lks_array out,
                      lks_array indices)
 {
     struct call call = {
         .primitive = &top_k,
-        .arguments = &(struct arguments){.order = order},
+        .arguments = &(struct row_order){.order = order},
         OPERANDS({"in", &in, .use = READ}, {"out", &out, .use = WRITE | OPTIONAL},
                  {"indices", &indices, .use = WRITE | OPTIONAL}),
     };
