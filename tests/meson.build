@@ -201,6 +201,17 @@ if not meson.is_subproject()
   endforeach
 endif
 
+# ThreadSanitizer is too slow for all of the above in CI. These run every primitive on threads.
+if not with_criterion
+  test('races', suite,
+    args: ['--filter', '@(threads/*|random/*|kernel_cache/serves_threads*|contexts/each_thread*|' +
+      'trace_diff/pairs_threads*|kernel_reduce/follows_the_tree_in_large*)'],
+    env: paths + {'LOCKSTEP_BACKEND': 'cpu'},
+    depends: programs,
+    timeout: 900,
+  )
+endif
+
 # OpenMP reads these when a process starts, and may then give fewer threads than were asked for.
 if openmp_dep.found()
   foreach setting : ['OMP_THREAD_LIMIT=1', 'OMP_THREAD_LIMIT=2', 'OMP_DYNAMIC=true']
