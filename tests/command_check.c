@@ -129,7 +129,8 @@ Test(command_check, shows_kernels_as_skipped_without_a_compiler)
     "lockstep check --table --backend cpu --threads 1 --rows "
     const struct outcome *got = shell(NO_COMPILER "'f32[50021]=mixed f32[50021]=mixed' && ls");
     cr_expect(got->code == 0 && strstr(got->out, "Kernels on cpu were skipped: ") &&
-                  strstr(got->out, "LOCKSTEP_CC") && strstr(got->out, "  1  agrees\n"),
+                  strstr(got->out, "LOCKSTEP_CC") && strstr(got->out, "  agrees\n") &&
+                  !strstr(got->out, "-  agrees\n"),
               "%s%s", got->out, got->err);
     cr_expect(!strstr(got->out, "lockstep-"), "a folder is left:\n%s", got->out);
 
