@@ -129,7 +129,11 @@ Test(allocations, may_fail_in_methods_of_many_steps)
 static void check_traced_shortages(struct trial trial, bool started)
 {
     solve(&trial);
-    check_solved(&trial);
+    lks_context *first = traced_context("first", NULL);
+    ASSERT_OK(run_to_end(load(&trial), first, false));
+    ASSERT_OK(lks_checkpoint(first, "start", LKS_SCALAR(&(int){0}), LKS_NONE));
+    lks_context_destroy(first);
+
     bool struck = false;
     FOR_EACH_SHORTAGE(shortage, struck) {
         char trace[32] = "";

@@ -16,6 +16,19 @@ __global__ __launch_bounds__(kThreads) void write_even_edges(even_bins bins, dou
         edges[i] = i < bins.count ? lks_bin_edge(&bins, i) : bins.hi;
 }
 
+// Blocks copy the table in vectors, and so the gaps behind its three parts too.
+__device__ void clear_gaps(const EdgeTable &table, int64_t bins)
+{
+    char *const end_of_grid = reinterpret_cast<char *>(&table.grid->logarithmic + 1);
+    for (char *gap = end_of_grid; gap < reinterpret_cast<char *>(table.guide()); gap++)
+        *gap = 0;
+    uint32_t *const end_of_guide = table.guide() + lks_grid_cells(bins) + 1;
+    for (uint32_t *gap = end_of_guide; gap < reinterpret_cast<uint32_t *>(table.edges); gap++)
+        *gap = 0;
+    if (bins % 2 == 0)
+        table.edges[bins + 1] = 0;
+}
+
 // A thread takes an edge and a cell.
 __global__ __launch_bounds__(kThreads) void fill_table(struct edges given, int64_t bins,
                                                        EdgeTable table, data_fault *report)
@@ -31,8 +44,10 @@ __global__ __launch_bounds__(kThreads) void fill_table(struct edges given, int64
     if (i <= lks_grid_cells(bins)) {
         const edge_grid grid = lks_edge_grid(given, bins);
         table.guide()[i] = lks_guide_entry(&grid, given, bins, i);
-        if (i == 0)
+        if (i == 0) {
             *table.grid = grid;
+            clear_gaps(table, bins);
+        }
     }
 }
 

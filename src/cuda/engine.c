@@ -1,7 +1,8 @@
 /* The CUDA backend's devices, streams and memory.
  *
- * Scratch comes from a private stream-ordered pool that never shrinks. So a repeated call takes no
- * memory from the system, and a captured call gets memory of the graph's own. */
+ * Scratch comes from a private stream-ordered pool, which shrinks only if memory runs out. So a
+ * repeated call takes no memory from the system, and a captured call gets memory of the graph's
+ * own. */
 #include "cuda/engine.h"
 
 #include "cuda/driver.h"
@@ -236,6 +237,14 @@ static lks_status transfer(struct engine *engine, const void *from, void *to, si
         cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, lks_cuda_of(engine)->stream), "copy");
 }
 
+/* A pool keeps all that it gathered for a request that failed, which other processes may need. */
+static void give_back_unused(cudaMemPool_t pool)
+{
+    enum cudaStreamCaptureMode mode = lks_cuda_relax();
+    cudaMemPoolTrimTo(pool, 0);
+    cudaThreadExchangeStreamCaptureMode(&mode);
+}
+
 static lks_status take(struct engine *engine, size_t bytes, void **scratch)
 {
     struct cuda_engine *cuda = lks_cuda_of(engine);
@@ -244,9 +253,11 @@ static lks_status take(struct engine *engine, size_t bytes, void **scratch)
                         MAX_SCRATCH_BLOCKS);
     if (cuda->queued)
         LKS_TRY(lks_resident_join(engine));
-    LKS_TRY(lks_cuda_check_allocation(
-        cudaMallocFromPoolAsync(scratch, bytes > 0 ? bytes : 1, cuda->gpu->pool, cuda->stream),
-        bytes));
+    const cudaError_t error =
+        cudaMallocFromPoolAsync(scratch, bytes > 0 ? bytes : 1, cuda->gpu->pool, cuda->stream);
+    if (error == cudaErrorMemoryAllocation)
+        give_back_unused(cuda->gpu->pool);
+    LKS_TRY(lks_cuda_check_allocation(error, bytes));
     cuda->scratch[cuda->scratch_blocks++] = *scratch;
     return LKS_OK;
 }

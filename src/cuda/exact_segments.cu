@@ -133,7 +133,7 @@ __global__ __launch_bounds__(kLanes, kWarpsPerMultiprocessor<T>) void add_shares
     sums.clear();
     const EvenShares shares(job.cuts);
     Adder<T> adder = {job, totals, shares, sums, dynamic_shared<Tile<Word<sizeof(T)>>>()};
-    walk(job.cuts, shares.own(job.cuts), adder);
+    walk<1>(job.cuts, shares.own(job.cuts), adder);
 }
 
 lks_type result_type(Plan plan, const Target &out)

@@ -239,7 +239,7 @@ __global__ __launch_bounds__(kWarps *kLanes, kBlocksPerMultiprocessor<Op>) void 
     __shared__ Share own[kWarps]; // to spare registers
     own[warp_id()] = shares.own(job.cuts);
     __syncwarp();
-    walk(job.cuts, own[warp_id()], reducer);
+    walk<kWarps>(job.cuts, own[warp_id()], reducer);
 }
 
 // Small shares keep the running warps close together in memory, which DRAM rewards. They are used

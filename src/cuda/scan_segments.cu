@@ -209,7 +209,7 @@ __global__ __launch_bounds__(kThreads, kBlocksPerMultiprocessor<Op>) void scan_s
     __shared__ Share own[kWarps]; // to spare registers
     own[warp_id()] = share;
     __syncwarp();
-    if (!walk(job.cuts, own[warp_id()], scanner))
+    if (!walk<kWarps>(job.cuts, own[warp_id()], scanner))
         look_back.abandon();
 }
 

@@ -57,11 +57,12 @@ struct Cuts {
     __device__ int64_t start_of(int64_t segment) const { return receive(request(segment)); }
 
     // Brings an offset into this multiprocessor's cache, by a copy that nobody reads.
+    template <int WARPS>
     __device__ void warm(int64_t segment) const
     {
-        __shared__ uint32_t unread[kLanes];
+        __shared__ uint32_t unread[WARPS * kLanes];
         if (offsets.data)
-            __pipeline_memcpy_async(unread + lane_id(), address_of(segment), sizeof *unread);
+            __pipeline_memcpy_async(unread + threadIdx.x, address_of(segment), sizeof *unread);
     }
 
     __device__ int64_t clamp(int64_t offset) const { return lks_max(0, lks_min(offset, n)); }

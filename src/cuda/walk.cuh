@@ -14,7 +14,7 @@ struct Pieces {
 
 // Hands the visitor as many of the segments [*segment, stop) as fit one tile, from *position on.
 // Those are sound. Returns false if not even the first fits.
-template <class Visitor>
+template <int WARPS, class Visitor>
 __device__ bool walk_tile(const Cuts &cuts, int64_t *segment, int64_t stop, int64_t *position,
                           int64_t limit, uint2 *next_ends, Visitor &visitor)
 {
@@ -38,7 +38,7 @@ __device__ bool walk_tile(const Cuts &cuts, int64_t *segment, int64_t stop, int6
             room = taken < kLanes ? used : lks_max(used, lks_min(cuts.clamp(limit) - origin, room));
             visitor.load(origin, room);
             if (taken == kLanes)
-                cuts.warm(*segment + min(kLanes + 8 * lane, left));
+                cuts.warm<WARPS>(*segment + min(kLanes + 8 * lane, left));
         }
         const bool idle = lane >= taken;
         visitor.short_ones(*segment + done, origin, idle ? 2 * kTileSize : begin,
@@ -51,7 +51,8 @@ __device__ bool walk_tile(const Cuts &cuts, int64_t *segment, int64_t stop, int6
     return done > 0;
 }
 
-// Hands a share's work to a visitor, and returns false if it meets bad offsets.
+// Hands a share's work to a visitor, and returns false if it meets bad offsets. The block has WARPS
+// warps, each with a share of its own.
 //
 //   load(first, count)           fills the tile
 //   unload(first, count)         is told how much of it the segments took
@@ -63,7 +64,7 @@ __device__ bool walk_tile(const Cuts &cuts, int64_t *segment, int64_t stop, int6
 //
 // The long segments at the share's two edges come first, since other shares have parts of them. A
 // visitor that `kWaits` for earlier shares begins at the far edge, so as to hold up no later one.
-template <class Visitor>
+template <int WARPS, class Visitor>
 __device__ bool walk(const Cuts &cuts, const Share &share, Visitor &visitor)
 {
     enum { kNearEdge, kFarEdge, kInside };
@@ -80,7 +81,7 @@ __device__ bool walk(const Cuts &cuts, const Share &share, Visitor &visitor)
         int64_t end;
         if (place == kInside) {
             const int64_t limit = __shfl_sync(kAllLanes, edges, stop < share.end ? 2 : 3);
-            if (walk_tile(cuts, &segment, stop, &position, limit, &next_ends, visitor))
+            if (walk_tile<WARPS>(cuts, &segment, stop, &position, limit, &next_ends, visitor))
                 continue;
             position = end = __shfl_sync(kAllLanes, cuts.receive(next_ends), 0);
             run.segment = segment++;

@@ -138,8 +138,9 @@ static lks_status compile(const char *target, const struct text *code, struct te
     }
     if (result == 0 || result == NVRTC_COMPILATION_FAILED)
         return result == 0 ? LKS_OK : LKS_ERROR_COMPILE;
-    return LKS_FAIL(result == NVRTC_OUT_OF_MEMORY ? LKS_ERROR_MEMORY : LKS_ERROR_UNAVAILABLE,
-                    "NVRTC failed with %s: %.300s", nvrtc.explain(result),
+    if (result == NVRTC_OUT_OF_MEMORY)
+        return LKS_FAIL(LKS_ERROR_MEMORY, "no host memory to compile a kernel with NVRTC");
+    return LKS_FAIL(LKS_ERROR_UNAVAILABLE, "NVRTC failed with %s: %.300s", nvrtc.explain(result),
                     log->chars ? log->chars : "");
 }
 

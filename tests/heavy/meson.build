@@ -1,2 +1,4 @@
-test_sources += files('copies.c', 'histograms.c', 'indexing.c', 'orderings.c', 'repeats.c',
-  'too_large.c', 'trees.c')
+test_sources += files('copies.c', 'histograms.c', 'indexing.c', 'orderings.c', 'repeats.c', 'trees.c')
+if have_cuda
+  test_sources += files('too_large.c')
+endif
