@@ -82,9 +82,9 @@ lks_status count_digits(const Queue &queue, const void *keys, int64_t rows, cons
     while (spread > 0 && slots << spread > lks_min(queue.gpu().shared_bytes / 4, share / 4))
         spread--;
     const int threads = rows > 1 && share < 8 * kShare ? kCountThreads / 4 : kCountThreads;
-    return queue.launch(count_digits<Key>,
-                        {rows * parts, threads, sizeof(unsigned) * slots << spread},
-                        static_cast<const Bits<Key> *>(keys), job, parts, spread);
+    const Grid grid = {rows * parts, threads, sizeof(unsigned) * slots << spread};
+    return queue.launch(count_digits<Key>, grid, static_cast<const Bits<Key> *>(keys), job, parts,
+                        spread);
 }
 
 // How the outputs lie. An array that is sorted in place needs an even number of passes, and one

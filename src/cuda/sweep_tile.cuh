@@ -47,9 +47,10 @@ __device__ void for_each_item(int groups, F f)
 __device__ inline unsigned agree_on(unsigned digit, int bit, int minus_one)
 {
     unsigned lanes;
-    asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0;"
-                 "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set mad.lo.s32 %0, %0, %2, %2; }"
-                 : "=&r"(lanes)
+    asm volatile("{ .reg .pred set; .reg .b32 votes; setp.ne.u32 set, %1, 0;"
+                 "vote.sync.ballot.b32 votes, set, 0xffffffff;"
+                 "@!set mad.lo.s32 votes, votes, %2, %2; mov.b32 %0, votes; }"
+                 : "=r"(lanes)
                  : "r"(digit & 1 << bit), "r"(minus_one));
     return lanes;
 }
