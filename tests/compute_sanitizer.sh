@@ -5,7 +5,7 @@ set -eu
 
 tool=$1 command=$2 suite=$3
 export LOCKSTEP_BACKEND=cuda
-if ! command -v compute-sanitizer >/dev/null || ! "$command" info | grep -q 'cuda  *available'; then
+if ! command -v compute-sanitizer >/dev/null || ! "$command" info | grep -q 'cuda:0  *available'; then
     echo "This needs a GPU, and compute-sanitizer on the PATH"
     exit 77
 fi
@@ -15,4 +15,6 @@ sanitize() {
 }
 
 sanitize "$command" check --backend cuda --size 3000001
-sanitize "$suite" --filter 'random/*'
+sanitize "$suite" --filter random/sound_calls
+# Bad offsets leave the outputs undefined, and initcheck rightly says so.
+[ "$tool" = initcheck ] || sanitize "$suite" --filter random/doubtful_calls

@@ -189,13 +189,20 @@ foreach name, variables : configurations
   test(name, suite, env: paths + variables, depends: programs, timeout: 900)
 endforeach
 
-# These run only when they are asked for, with --suite heavy.
+# These run only when they are asked for, with --suite.
 if not meson.is_subproject()
-  add_test_setup('default', exclude_suites: 'heavy', is_default: true)
+  add_test_setup('default', exclude_suites: ['heavy', 'compute-sanitizer'], is_default: true)
   foreach backend : ['cpu', 'cuda']
     test('heavy-' + backend, suite, suite: 'heavy',
       args: ['--filter', '*_heavy/*', '--jobs', '1'],
       env: paths + {'LOCKSTEP_BACKEND': backend, 'LOCKSTEP_TEST_HEAVY': '1'},
+      timeout: 3600,
+    )
+  endforeach
+  foreach tool : ['memcheck', 'initcheck', 'racecheck', 'synccheck']
+    test(tool, find_program('compute_sanitizer.sh'), suite: 'compute-sanitizer',
+      args: [tool, lockstep_command, suite],
+      env: paths,
       timeout: 3600,
     )
   endforeach

@@ -256,31 +256,41 @@ static void check_tampered(struct trial *trial)
     }
 }
 
-static void check_case(void)
+static void check_cases(void (*check_case)(struct trial *trial))
 {
-    const enum primitive_id primitive = (enum primitive_id)random_below(PRIMITIVES);
-    struct trial trial = random_trial(primitive, random_size(primitive));
-    vary_arguments(&trial);
-    vary_layouts(&trial);
-    vary_memory(&trial);
-    vary_context(&trial);
-    switch (random_below(10)) {
-    case 0: check_flaw(&trial); break;
-    case 1:
-    case 2:
-    case 3: check_tampered(&trial); break;
-    case 4:
-    case 5: check_overlap(&trial); break;
-    default: check_valid(&trial, one_in(4) && !is_broadcast(&trial.operands[IN]));
-    }
-    clear_arena();
-}
-
-Test(random, calls_agree_with_the_reference)
-{
-    const uint64_t first = test_seed(), cases = number_in("LOCKSTEP_TEST_CASES", 4000);
+    const uint64_t first = test_seed(), cases = number_in("LOCKSTEP_TEST_CASES", 2000);
     for (uint64_t i = 0; i < cases; i++) {
         draw_from(first + i);
-        check_case();
+        const enum primitive_id primitive = (enum primitive_id)random_below(PRIMITIVES);
+        struct trial trial = random_trial(primitive, random_size(primitive));
+        vary_arguments(&trial);
+        vary_layouts(&trial);
+        vary_memory(&trial);
+        vary_context(&trial);
+        check_case(&trial);
+        clear_arena();
     }
+}
+
+static void check_sound(struct trial *trial)
+{
+    if (one_in(3))
+        check_overlap(trial);
+    else
+        check_valid(trial, one_in(4) && !is_broadcast(&trial->operands[IN]));
+}
+
+static void check_doubtful(struct trial *trial)
+{
+    (one_in(4) ? check_flaw : check_tampered)(trial);
+}
+
+Test(random, sound_calls)
+{
+    check_cases(check_sound);
+}
+
+Test(random, doubtful_calls)
+{
+    check_cases(check_doubtful);
 }

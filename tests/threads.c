@@ -5,6 +5,10 @@
 #include <dirent.h>
 #include <sched.h>
 
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
 /* Meson runs this suite under OMP_THREAD_LIMIT and OMP_DYNAMIC too. */
 Test(threads, any_number_gives_the_same_bits)
 {
@@ -52,7 +56,7 @@ static int count_threads(void)
     return count;
 }
 
-Test(threads, are_not_started_for_a_small_input)
+Test(threads, are_started_only_for_a_large_input)
 {
     lks_context *context = new_context("cpu");
     ASSERT_OK(lks_context_set_threads(context, 4));
@@ -63,6 +67,13 @@ Test(threads, are_not_started_for_a_small_input)
         ASSERT_OK(run(&trial));
         cr_assert_eq(count_threads(), before, "%s", function_name(primitive));
     }
+#ifdef _OPENMP
+    struct trial large = random_trial(SCAN, 1 << 20);
+    large.context = context;
+    ASSERT_OK(run(&large));
+    if (omp_get_thread_limit() > 1 && !omp_get_dynamic())
+        cr_expect_gt(count_threads(), before);
+#endif
     lks_context_destroy(context);
 }
 

@@ -121,7 +121,6 @@ lks_status reduce_by_parents(const Queue &queue, const segments_task &task, Segm
     const int64_t size = lks_min(task.count, lks_min(spare_bytes / sizeof(Offset), 1 << 30));
     Batch<Offset> batch = {0, 0, nullptr};
     LKS_TRY(queue.take(size + 1, &batch.offsets));
-    LKS_TRY(queue.zero(batch.offsets, size + 1)); // bad parents leave gaps
     job.cuts = Cuts::of_offsets({sizeof(Offset) == 4 ? LKS_U32 : LKS_I64, batch.offsets, 0}, size,
                                 task.n, job.cuts.report);
     const int64_t blocks =

@@ -1,4 +1,4 @@
-/* Runs the suite without Criterion: each test in a fork of its own, and one for each core at a
+/* Runs the suite without Criterion: each test in a process of its own, and one for each core at a
  * time.
  *
  *     lockstep-tests [--filter PATTERN] */
@@ -57,13 +57,26 @@ void cr_skip_test(const char *format, ...)
     end_test(EXIT_SKIPPED);
 }
 
-static int run_test(void)
+static _Noreturn void run_test(const char *group, const char *name)
 {
+    running = enrolments;
+    while (running && !(running->function && strcmp(running->suite, group) == 0 &&
+                        strcmp(running->name, name) == 0))
+        running = running->next;
+    if (!running)
+        abort();
     for (const struct enrolment *suite = enrolments; suite; suite = suite->next)
         if (suite->init && strcmp(suite->suite, running->suite) == 0)
             suite->init();
     running->function();
     end_test(EXIT_SUCCESS);
+}
+
+/* A mere fork would keep the library to one thread. */
+static int start_afresh(void)
+{
+    execl("/proc/self/exe", "lockstep-tests", "--run", running->suite, running->name, (char *)NULL);
+    return EXIT_FAILURE;
 }
 
 /* The process in between names a test that crashes, or that a sanitizer ends. */
@@ -75,7 +88,7 @@ static void start_test(const struct enrolment *test)
         abort();
     if (watcher > 0)
         return;
-    const int code = run_in_child_for(run_test, 0);
+    const int code = run_in_child_for(start_afresh, 0);
     if (code != EXIT_SUCCESS && code != EXIT_SKIPPED)
         (void)fprintf(stderr, "[FAIL] %s::%s: exit code %d\n", test->suite, test->name, code);
     _exit(code);
@@ -95,6 +108,8 @@ static bool await_test(void)
 
 int main(int argc, char **argv)
 {
+    if (argc == 4 && strcmp(argv[1], "--run") == 0)
+        run_test(argv[2], argv[3]);
     if (argc != 1 && (argc != 3 || strcmp(argv[1], "--filter") != 0)) {
         (void)fprintf(stderr, "usage: %s [--filter PATTERN]\n", argv[0]);
         return EXIT_FAILURE;
