@@ -12,13 +12,14 @@ enum {
     MOST_TOTALS = 128, /* vectors on one level of a block */
     MOST_TILES = MOST_TOTALS * TILE_VECTORS,
     STREAMS = 4,
+    CACHED_PREFETCH_BYTES = 1024, /* the distance that suits memory slows reads from the cache */
 };
 
 /* What a block of a row has besides its elements. */
 struct extras {
-    const elem *factors; /* as in struct fold_tile */
-    elem *notes;         /* likewise */
-    bool uncached;       /* likewise */
+    const elem *factors;   /* as in struct fold_tile */
+    elem *notes;           /* likewise */
+    bool uncached, cached; /* likewise */
 };
 
 /* Writes a vector of totals for each tile. */
@@ -53,13 +54,16 @@ LKS_INLINE void read_products(const input *in, const elem *factors, int64_t tile
 
 /* Writes one for each TILE_VECTORS tiles. Reading in several places at once keeps more of most
  * processors' own prefetches in flight, and those are the fastest. */
-LKS_INLINE void read_in_streams(lks_op op, const input *in, int64_t tiles, int streams, elem *notes,
-                                elem *totals)
+LKS_INLINE void read_in_streams(lks_op op, const input *in, int64_t tiles, int streams,
+                                struct extras extras, elem *totals)
 {
+    elem *const notes = extras.notes;
     _Alignas(vector) elem own[STREAMS * TILE];
     vector left[TILE_VECTORS];
     const int64_t length = tiles / streams, pitch = notes ? length * LANES : TILE;
-    const int64_t ahead = streams == 1 ? lks_helpful_lookahead() : 0;
+    int64_t ahead = streams == 1 ? lks_helpful_lookahead() : 0;
+    if (extras.cached)
+        ahead = lks_min(ahead, CACHED_PREFETCH_BYTES);
     for (int64_t first = 0; first < length; first += TILE_VECTORS) {
         elem *lower = notes ? notes + first * LANES : own;
 #pragma GCC unroll 1
@@ -89,9 +93,9 @@ LKS_INLINE elem tiles_total(lks_op op, const input *in, int64_t tiles, struct ex
         read_products(in, extras.factors, tiles, totals);
     } else if (tiles > MOST_TOTALS) {
         if (lks_one_stream_is_best())
-            read_in_streams(op, in, tiles, 1, extras.notes, totals);
+            read_in_streams(op, in, tiles, 1, extras, totals);
         else
-            read_in_streams(op, in, tiles, STREAMS, extras.notes, totals);
+            read_in_streams(op, in, tiles, STREAMS, extras, totals);
         vectors /= TILE_VECTORS;
     } else {
         level = extras.notes ? extras.notes : totals;
@@ -119,7 +123,7 @@ LKS_INLINE void push_tiles(lks_op op, struct counter *counter, const input *in, 
         const int level = __builtin_ctzll((tile->position + i) | lks_top_bit(n - i) | most);
         size = (int64_t)1 << level;
         const struct extras extras = {factors ? factors + i : NULL, notes_at(op, tile, i),
-                                      tile->uncached};
+                                      tile->uncached, tile->cached};
         counter_push(op, counter, (tile->position + i) >> level,
                      tiles_total(op, in + i, size / TILE, extras));
     }

@@ -20,6 +20,7 @@ struct fold_tile {
     bool exclusive;
     bool stream;         /* whether rows are written past the cache; `out` is then aligned for it */
     bool uncached;       /* whether rows follow each other in an input too large for the cache */
+    bool cached;         /* whether a row is likely to lie in the cache */
     int64_t lines;       /* of columns, no fewer than the kernel's lanes */
     int64_t position, n; /* the elements of each line in earlier tiles, and in this one */
 

@@ -78,12 +78,15 @@ LKS_INLINE elem fold_rest(lks_op op, elem value, const input *in, int64_t n, int
 
 LKS_INLINE elem reduce_row(lks_op op, const input *in, int64_t n)
 {
-    static const struct fold_tile alone = {.lines = 1};
+    enum { CACHED_BYTES = 4 << 20 }; /* a thread's share of the last cache */
+    static const struct fold_tile alone = {.lines = 1}, cached = {.lines = 1, .cached = true};
     if (n == 0)
         return empty_value(op);
     if (!order_matters(op))
         return reduce_bulk(op, in, n, &alone);
-    const elem value = n < BULK ? identity(op) : reduce_bulk(op, in, n, &alone);
+    const elem value =
+        n < BULK ? identity(op)
+                 : reduce_bulk(op, in, n, n * sizeof(input) <= CACHED_BYTES ? &cached : &alone);
     return fold_rest(op, value, in, n, BULK_LEVELS, NULL);
 }
 
