@@ -37,6 +37,7 @@ class Results:
     versions: dict[str, str] = field(default_factory=dict)
     instructions: dict[str, int] = field(default_factory=dict)  # by context
     rows: dict[str, Ratios] = field(default_factory=dict)
+    microseconds: dict[str, float] = field(default_factory=dict)  # lockstep's median, by row
 
     def figure(self, row: str, peers: Sequence[str] = ()) -> Figure | None:
         """Against the fastest of `peers` in each run, and None unless every one of them ran.
@@ -74,6 +75,7 @@ class Results:
                 raise Refusal(f"the kept results have {old} where this run has {new}")
         rest = {row: ratios for row, ratios in older.rows.items() if row not in remeasured}
         self.rows = rest | self.rows
+        self.microseconds = older.microseconds | self.microseconds
         self.versions = older.versions | self.versions
         self.instructions = self.instructions or older.instructions
 
@@ -94,7 +96,10 @@ def load(folder: Path) -> dict[str, Results]:
 def save(results: Results, path: Path) -> None:
     """Gives each row one line, so that a diff reads well."""
     head = asdict(results)
-    rows = sorted(head.pop("rows").items())
-    lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
-    body = ",\n".join(f"  {json.dumps(row)}: {json.dumps(r, sort_keys=True)}" for row, r in rows)
-    path.write_text("\n".join(["{", *lines, ' "rows": {', body, " }", "}\n"]), "utf-8")
+    tables = {key: head.pop(key) for key in ("rows", "microseconds")}
+    parts = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
+    for key, table in tables.items():
+        rows = sorted(set(table) & set(results.rows))
+        lines = (f"  {json.dumps(row)}: {json.dumps(table[row], sort_keys=True)}" for row in rows)
+        parts.append(f' "{key}": {{\n' + ",\n".join(lines) + "\n }")
+    path.write_text("{\n" + ",\n".join(parts) + "\n}\n", "utf-8")

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from results import Ratios, Refusal, Results
@@ -81,7 +82,8 @@ def ratios_of(runs: list[Report]) -> Ratios:
 def gather(side: str, reports: Sequence[Report]) -> Results:
     """The first report is one of lockstep-bench."""
     first, gpu = reports[0], side == "gpu"
-    rows = {name: ratios_of(runs) for name, runs in timed_rows(reports).items()}
+    timed = timed_rows(reports)
+    rows = {name: ratios_of(runs) for name, runs in timed.items()}
     versions = {peer: version for report in reports for peer, version in report["peers"].items()}
     # These peers are plain loops, built along with lockstep: their version is the compiler's.
     compilers = [versions.get(peer) for peer in (["atomicAdd", "OpenMP"] if gpu else ["OpenMP"])]
@@ -93,6 +95,10 @@ def gather(side: str, reports: Sequence[Report]) -> Results:
         compiler=" and ".join(filter(None, compilers)) or "unknown",
         versions={peer: versions[peer] for peer in sorted(ran & set(versions))},
         rows=rows,
+        microseconds={
+            name: round(1e6 * median(run["seconds"] for run in runs), 1)
+            for name, runs in timed.items()
+        },
     )
 
 

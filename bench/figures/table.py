@@ -21,6 +21,7 @@ class Line(NamedTuple):
     measured: str = ""
     range: str = ""
     verdict: str = ABSENT
+    microseconds: str = ""
 
 
 def markdown(header: Sequence[str], rule: str, lines: Iterable[Sequence[str]]) -> str:
@@ -60,6 +61,8 @@ def judge(target: Target, results: Results | None) -> Line:
         ratio = worst.ratio
         peer = worst.peer + (f", the fastest of {len(target.peers)}" if target.peers[1:] else "")
         line = line._replace(row=f"`{worst.row}`", peer=peer, range=range_of(worst))
+        if results and (time := results.microseconds.get(worst.row)):
+            line = line._replace(microseconds=f"{time:,.{1 if time < 100 else 0}f}")
     verdict = MET if ratio >= target.ratio else MISSED
     return line._replace(measured=spell(ratio, target.ratio), verdict=verdict)
 
@@ -102,8 +105,8 @@ def targets_table(sides: dict[str, Results]) -> str:
         (describe(side, sides.get(side)) for side in SIDES),
     )
     verdicts = markdown(
-        ["Side", "Case", "Row", "Peer", "Target", "Measured", "Range", "Verdict"],
-        "|---|---|---|---|--:|--:|--:|---|",
+        ["Side", "Case", "Row", "Peer", "Target", "Measured", "Range", "Verdict", "lockstep, µs"],
+        "|---|---|---|---|--:|--:|--:|---|--:|",
         ((side.upper(), *line) for side in SIDES for line in lines[side]),
     )
     return f"{setups}\n{' '.join(tallies)}\n\n{verdicts}"
