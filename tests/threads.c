@@ -1,4 +1,5 @@
 /* The library's own threads, and those of the program that calls it. */
+#include "cpu/team.h"
 #include "support/batches.h"
 #include "support/faults.h"
 
@@ -77,14 +78,44 @@ Test(threads, are_started_only_for_a_large_input)
     lks_context_destroy(context);
 }
 
-/* A thread that waited for one that has yet to start would wait for ever. */
-Test(threads, may_outnumber_the_cores)
+static void pin_this_thread(void)
 {
-    end_a_hang();
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
     cr_assert(sched_setaffinity(0, sizeof one, &one) == 0);
+}
+
+Test(threads, without_cores_are_woken_only_for_much_work)
+{
+#ifdef _OPENMP
+    const int cores = omp_get_num_procs(), crowd = 4 * cores;
+    if (cores == 1 || crowd > LKS_MAX_THREADS || omp_get_thread_limit() < crowd ||
+        omp_get_dynamic())
+        cr_skip_test("this needs two cores, and four threads for each");
+    const struct team by_default = {0}, chosen = {crowd};
+
+    /* The other threads keep their cores. */
+    omp_set_num_threads(cores);
+#pragma omp parallel
+#pragma omp master
+    pin_this_thread();
+    cr_expect_eq(lks_team_parts(&by_default, 2, 1), 2);
+
+    omp_set_num_threads(crowd);
+    cr_expect_eq(lks_team_parts(&by_default, 8, 1), 1);
+    cr_expect_eq(lks_team_parts(&by_default, 1 << 20, 1), crowd);
+    cr_expect_eq(lks_team_parts(&chosen, 8, 1), 8);
+#else
+    cr_skip_test("built without OpenMP");
+#endif
+}
+
+/* A thread that waited for one that has yet to start would wait for ever. */
+Test(threads, may_outnumber_the_cores)
+{
+    end_a_hang();
+    pin_this_thread();
     lks_context *context = new_context("cpu");
     ASSERT_OK(lks_context_set_threads(context, 16));
     FOR_EACH_PRIMITIVE(primitive) {

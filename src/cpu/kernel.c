@@ -81,7 +81,7 @@ static int count_parts(const struct team *team, const struct kernel_task *task)
     const struct program *program = task->program;
     const int64_t grain = lks_divide_up(GRAIN, program->kernel->cost + program->slot_count);
     const int64_t work = task->lines * task->length;
-    const bool finer = work >= 2 * grain && !program->kernel->reduces;
+    const bool finer = !program->kernel->reduces && lks_team_parts(team, work, grain) > 1;
     return lks_team_parts(team, work, finer ? lks_divide_up(grain, 4) : grain);
 }
 

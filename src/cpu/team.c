@@ -31,6 +31,47 @@ int lks_team_size(const struct team *team)
     return (int)lks_min(lks_min(wanted, omp_get_thread_limit()), LKS_MAX_THREADS);
 }
 
+static void note_cores(void *job, int part, int parts)
+{
+    (void)part, (void)parts;
+    atomic_bool *usable = job;
+    cpu_set_t own;
+    const bool known = sched_getaffinity(0, sizeof own, &own) == 0;
+    for (int core = 0; core < CPU_SETSIZE; core++)
+        if (!known || CPU_ISSET(core, &own))
+            atomic_store_explicit(&usable[core], true, memory_order_relaxed);
+}
+
+/* Those of the whole team, since a program may pin each thread. A stale count costs only time. */
+static int count_cores(const struct team *team, int threads)
+{
+    static _Thread_local int asked, cores;
+    if (threads > asked && threads > cores) {
+        atomic_bool usable[CPU_SETSIZE] = {false};
+        lks_team_run(team, threads, note_cores, usable);
+        asked = threads;
+        cores = 0;
+        for (int core = 0; core < CPU_SETSIZE; core++)
+            cores += usable[core];
+    }
+    return cores;
+}
+
+/* Threads that outnumber the cores sleep between calls, and the other cores' help must repay waking
+ * them all. A smaller team would cost the program its own threads' threadprivate data. A context's
+ * own number of threads is taken at its word, since it may be there to cross-check. */
+int lks_team_repaid(const struct team *team, int64_t grains)
+{
+    enum { GRAINS_TO_WAKE = 3 };
+    const int threads = lks_team_size(team);
+    if (team->threads == 0 && threads > 1) {
+        const int helpers = count_cores(team, threads) - 1;
+        if (threads - 1 > helpers && (helpers == 0 || grains < GRAINS_TO_WAKE * threads / helpers))
+            return 1;
+    }
+    return (int)lks_min(grains, threads);
+}
+
 void lks_team_run(const struct team *team, int parts, part_function *function, void *job)
 {
     if (parts == 1) {
@@ -55,6 +96,12 @@ int lks_team_size(const struct team *team)
 {
     (void)team;
     return 1;
+}
+
+int lks_team_repaid(const struct team *team, int64_t grains)
+{
+    (void)grains;
+    return lks_team_size(team);
 }
 
 void lks_team_run(const struct team *team, int parts, part_function *function, void *job)

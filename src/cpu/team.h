@@ -13,10 +13,13 @@ struct team {
 /* The most threads that a call made from here would use. */
 int lks_team_size(const struct team *team);
 
+/* How many threads some work repays. A grain is about what it costs to start a team. */
+int lks_team_repaid(const struct team *team, int64_t grains);
+
 /* Into how many parts to cut `work`: one per thread at most, and none smaller than `grain`. */
 LKS_INLINE int lks_team_parts(const struct team *team, int64_t work, int64_t grain)
 {
-    return work < 2 * grain ? 1 : (int)lks_min(work / grain, lks_team_size(team));
+    return work < 2 * grain ? 1 : lks_team_repaid(team, work / grain);
 }
 
 typedef void part_function(void *job, int part, int parts);
