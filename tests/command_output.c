@@ -113,7 +113,8 @@ Test(command_output, a_failed_write_to_standard_output_is_a_failure)
     expect_error("lockstep reduce x.npy >/dev/full", 1, "standard output: No space left");
     expect_error("lockstep scan x.npy -o - >/dev/full", 1, "No space left");
     expect_error("lockstep --help >/dev/full", 1, "standard output: No space left");
-    expect_error("lockstep check --backend cpu --size 1 --rows copy >/dev/full", 1, "standard output");
+    expect_error("lockstep check --backend cpu --size 1 --rows copy >/dev/full", 1,
+                 "standard output");
 }
 
 /* Each line tries to replace `old` and to make `new`. */
