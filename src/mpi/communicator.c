@@ -88,14 +88,18 @@ static const char *objection_to(MPI_Comm comm)
     return is_inter ? "comm is an intercommunicator, whose ranks have no one order" : cause;
 }
 
-static lks_status join(struct ranks *ranks, MPI_Comm comm)
+enum { CARDS_ON_STACK = 1024 };
+
+static lks_status join(struct ranks *ranks, MPI_Comm comm, struct card *on_stack)
 {
     ranks->cause = objection_to(comm);
     if (ranks->cause)
         return LKS_ERROR_ARGUMENT;
     MPI_Comm_rank(comm, &ranks->rank);
     MPI_Comm_size(comm, &ranks->count);
-    ranks->cards = malloc((size_t)ranks->count * sizeof *ranks->cards);
+    ranks->cards = ranks->count <= CARDS_ON_STACK
+                       ? on_stack
+                       : malloc((size_t)ranks->count * sizeof *ranks->cards);
     if (ranks->cards)
         return LKS_OK;
     /* This rank cannot even tell the others, so it does as MPI would. */
@@ -109,8 +113,10 @@ lks_status lks_run_on(lks_context *context, MPI_Comm comm, const struct collecti
     struct communicator communicator = {
         {.gather_cards = gather_cards, .broadcast = broadcast, .add = add, .merge = merge}, comm};
     struct ranks *ranks = &communicator.ranks;
-    ranks->status = join(ranks, comm);
+    struct card on_stack[CARDS_ON_STACK];
+    ranks->status = join(ranks, comm, on_stack);
     const lks_status status = lks_run_collective_(RANKS_PROTOCOL, context, ranks, collective);
-    free(ranks->cards);
+    if (ranks->cards != on_stack)
+        free(ranks->cards);
     return status;
 }

@@ -211,6 +211,42 @@ static void each_allocation_fails_on_one_rank(void)
         }
 }
 
+static int phantom_ranks, handled_error;
+
+int MPI_Comm_size(MPI_Comm comm, int *size)
+{
+    const int code = PMPI_Comm_size(comm, size);
+    *size += phantom_ranks;
+    return code;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature */
+static void note_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm;
+    handled_error = *code;
+}
+
+/* The rank cannot tell the others, so it leaves the job's fate to the error handler. */
+static void no_memory_to_hear_from_many_ranks(void)
+{
+    MPI_Comm comm;
+    MPI_Errhandler handler;
+    MPI_Comm_dup(MPI_COMM_SELF, &comm);
+    MPI_Comm_create_errhandler(note_error, &handler);
+    MPI_Comm_set_errhandler(comm, handler);
+    float x = 1, sum = 7;
+    phantom_ranks = 1024;
+    begin_shortage((struct shortage){0, true});
+    const lks_status status = lks_mpi_reduce(NULL, comm, LKS_SUM, LKS_SCALAR(&x), LKS_SCALAR(&sum));
+    cr_assert(end_shortage());
+    phantom_ranks = 0;
+    EXPECT_FAILURE(status, LKS_ERROR_MEMORY, "16 bytes from each rank");
+    cr_assert(handled_error == MPI_ERR_NO_MEM && sum == 7);
+    MPI_Errhandler_free(&handler);
+    MPI_Comm_free(&comm);
+}
+
 /* Nothing of either size is touched. */
 static void too_many_results_or_elements(void)
 {
@@ -319,6 +355,7 @@ const struct test failure_tests[] = {
     TEST(bad_edges),
     TEST(no_scratch_on_one_rank),
     TEST(each_allocation_fails_on_one_rank),
+    TEST(no_memory_to_hear_from_many_ranks),
     TEST(too_many_results_or_elements),
     TEST(no_context_on_one_rank),
     TEST(bad_communicators),
