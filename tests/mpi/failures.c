@@ -183,10 +183,17 @@ static bool check_shortage(struct trial part, int culprit, struct shortage short
     const lks_status status = run_on(comm, &loaded);
     int struck = rank == culprit && end_shortage();
     MPI_Bcast(&struck, 1, MPI_INT, culprit, MPI_COMM_WORLD);
-    if (status != LKS_OK) {
+    int failures = status != LKS_OK;
+    MPI_Allreduce(MPI_IN_PLACE, &failures, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    if (failures > 0) {
         cr_assert(struck, "%s", lks_last_error());
-        expect_everywhere(status, LKS_ERROR_MEMORY, "memory");
-        assert_nothing_written(&part);
+        if (failures == ranks)
+            expect_everywhere(status, LKS_ERROR_MEMORY, "memory");
+        else if (rank == culprit) /* in the last step, which no collective follows */
+            EXPECT_FAILURE(status, LKS_ERROR_MEMORY, "memory");
+        else
+            ASSERT_OK(status);
+        (status == LKS_OK ? assert_outputs : assert_nothing_written)(&part);
         loaded = load(&part);
         ASSERT_OK(run_on(comm, &loaded));
     }

@@ -5,8 +5,10 @@
  * With "mixed", two ranks in three also use the GPU. */
 #include "job.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 int rank, ranks;
 bool job_has_gpus;
@@ -28,6 +30,16 @@ void fail_test(const char *file, int line, const char *check, const char *format
 void cr_skip_test(const char *format, ...)
 {
     cr_assert_fail("a job cannot skip one test: %s", format);
+}
+
+/* Ranks that are out of step wait until their time is up. */
+static void name_stopped_test(int number)
+{
+    const char *const words[] = {"[FAIL] stopped in ", running, "\n"};
+    FOR_EACH(word, words)
+        if (write(STDERR_FILENO, *word, strlen(*word)) < 0)
+            break;
+    _exit(128 + number);
 }
 
 static void expect_no_mpi(const char *words)
@@ -79,6 +91,7 @@ int main(int argc, char **argv)
     setenv("LOCKSTEP_BACKEND", "cpu", 1); /* or ranks might draw different inputs */
     expect_no_mpi("MPI_Init has not been called");
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &(int){0});
+    cr_assert(signal(SIGTERM, name_stopped_test) != SIG_ERR);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     job_has_gpus = argc == 2 && strcmp(argv[1], "mixed") == 0;

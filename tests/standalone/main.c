@@ -65,6 +65,10 @@ static _Noreturn void run_test(const char *group, const char *name)
         running = running->next;
     if (!running)
         abort();
+    /* For the programs that a test starts, which lack our suppressions of OpenMP's runtime. This
+     * process has already read its options. */
+    if (setenv("TSAN_OPTIONS", "ignore_noninstrumented_modules=1", 1) != 0)
+        abort();
     for (const struct enrolment *suite = enrolments; suite; suite = suite->next)
         if (suite->init && strcmp(suite->suite, running->suite) == 0)
             suite->init();
