@@ -135,7 +135,9 @@ Test(command_output, a_failure_changes_no_file)
     expect_no_change("lockstep " SPLIT "--offsets-out .", 1, "Is a directory");
     expect_no_change("lockstep " SPLIT "--offsets-out ./new", 1, "new and ./new, are the same");
     expect_no_change("lockstep " SPLIT "--offsets-out - >/dev/full", 1, "No space left");
-    expect_no_change("ulimit -f 8; lockstep " SPLIT "--offsets-out last", 1, "File too large");
+    /* ThreadSanitizer would map a file of its own in TMPDIR, which the limit cuts short. */
+    expect_no_change("ulimit -f 8; TMPDIR=absent lockstep " SPLIT "--offsets-out last", 1,
+                     "File too large");
     expect_no_change("lockstep split x.npy --keys-out old >/dev/full", 1, "standard output");
     expect_no_change("lockstep split x.npy --keys-out old >&-", 1, "standard output");
 }

@@ -176,6 +176,10 @@ programs += [lockstep_command, faulty_command] + examples
 
 if with_criterion
   subdir('table')
+else
+  # A program that does not link to OpenMP itself has no run path to Archer.
+  resources = run_command(cc.cmd_array(), '-print-resource-dir', check: true).stdout().strip()
+  paths += {'OMP_TOOL_LIBRARIES': resources / '..' / '..' / 'libarcher.so'}
 endif
 
 configurations = {
