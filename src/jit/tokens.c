@@ -59,11 +59,20 @@ static int splice_at(const char *c)
     return strncmp(c, "\\\n", 2) == 0 ? 2 : strncmp(c, "\\\r\n", 3) == 0 ? 3 : 0;
 }
 
+/* Under a sanitizer, strstr would measure the rest of the source for each comment. */
+static const char *close_comment(const char *c)
+{
+    for (; *c; c++)
+        if (c[0] == '*' && c[1] == '/')
+            return c + 2;
+    return NULL;
+}
+
 /* Behind the comment, blank or splice at c; c itself if there is none, or NULL if it has no end. */
 static const char *skip_gap(const char *c)
 {
     if (strncmp(c, "/*", 2) == 0)
-        return (c = strstr(c + 2, "*/")) ? c + 2 : NULL;
+        return close_comment(c + 2);
     if (strncmp(c, "//", 2) != 0)
         return *c && strchr(" \t\r\n\v\f", *c) ? c + 1 : c + splice_at(c);
     while (*c && *c != '\n')
