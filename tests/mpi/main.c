@@ -64,6 +64,7 @@ static void run_all(void)
 {
     const struct test *const lists[] = {result_tests, failure_tests, tracing_tests, traffic_tests};
     int passed = 0, skipped = 0;
+    cr_assert(signal(SIGTERM, name_stopped_test) != SIG_ERR);
     FOR_EACH(list, lists)
         for (const struct test *test = *list; test->name; test++) {
             running = test->name;
@@ -91,7 +92,6 @@ int main(int argc, char **argv)
     setenv("LOCKSTEP_BACKEND", "cpu", 1); /* or ranks might draw different inputs */
     expect_no_mpi("MPI_Init has not been called");
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &(int){0});
-    cr_assert(signal(SIGTERM, name_stopped_test) != SIG_ERR);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     job_has_gpus = argc == 2 && strcmp(argv[1], "mixed") == 0;
