@@ -1,10 +1,10 @@
 # These depend on no backend's configuration, so they run once and not as part of the suite.
 test('table-reference',
-  executable('table-reference', 'recompute.c', table_sources,
+  executable('table-reference', 'elementary.c', 'recompute.c', table_sources,
     objects: suite.extract_objects('support/arena.c', 'support/elements.c', 'support/harness.c',
       'support/reference.c', 'support/reference_exact.c', 'support/reference_histogram.c',
       'support/reference_sort.c', 'support/sanitizers.c'),
-    include_directories: '../../tools',
+    include_directories: ['../../src', '../../tools'],
     dependencies: [lockstep_static_dep, criterion_dep.as_system(), have_cuda ? cudart_dep : []],
   ),
   timeout: 300,

@@ -3,6 +3,7 @@
 #include "../support/arena.h"
 #include "../support/harness.h"
 #include "../support/reference.h"
+#include "elementary.h"
 #include "table/row.h"
 
 #include <math.h>
@@ -56,6 +57,17 @@ static void kernel(const lks_array *a)
     }
 }
 
+static void kernel_math(const lks_array *a)
+{
+    for (int64_t i = 0; i < size_of(a); i++) {
+        const double x = get_real(&a[0], i), y = get_real(&a[1], i);
+        const struct elementary results =
+            a->type == LKS_F32 ? elementary_f32((float)x, (float)y) : elementary_f64(x, y);
+        for (int function = 0; function < COUNT_OF(results.values); function++)
+            write_real(&a[2 + function], i, results.values[function]);
+    }
+}
+
 static void solve(const struct row *row)
 {
     const lks_array *a = row->arrays;
@@ -87,6 +99,7 @@ static void solve(const struct row *row)
     case CALL_compare: *(lks_difference *)a[2].data = reference_compare(&a[0], &a[1]); break;
     case CALL_kernel: kernel(a); break;
     case CALL_kernel_map: kernel_map(a); break;
+    case CALL_kernel_math: kernel_math(a); break;
     }
 }
 
@@ -106,7 +119,7 @@ static uint64_t digest_of_outputs(const struct row *row)
 
 Test(table, has_the_digests_of_the_reference)
 {
-    bool used[CALL_kernel_map + 1] = {false};
+    bool used[CALL_kernel_math + 1] = {false};
     for (int line = 0; table_lines[line]; line++) {
         if (!table_lines[line][0])
             continue;

@@ -11,7 +11,7 @@
 extern const char *const table_lines[];
 
 /* Each function has a letter for each argument: an operator, a kind of scan, an order (d), an
- * integer (n), a real number (x), or an array that it reads or writes. */
+ * integer (n), a real number (x), or an array that it reads or writes. The kernels come last. */
 #define ROW_FUNCTIONS(X)                                                                           \
     X(copy, "rw")                                                                                  \
     X(reduce, "orw")                                                                               \
@@ -36,7 +36,8 @@ extern const char *const table_lines[];
     X(digest, "rrw")                                                                               \
     X(compare, "rrw")                                                                              \
     X(kernel, "rrwwwww")                                                                           \
-    X(kernel_map, "rrw")
+    X(kernel_map, "rrw")                                                                           \
+    X(kernel_math, "rrwwwww")
 
 enum function {
 #define ENUMERATE(name, signature) CALL_##name,

@@ -26,6 +26,12 @@ static const lks_kernel_source map_source = {
     .map = "z = x * y + x;",
 };
 
+static const lks_kernel_source math_source = {
+    .size = sizeof math_source,
+    .params = "T x, T y, out T e, out T l, out T s, out T c, out T p",
+    .map = "e = exp(x); l = log(x); s = sin(x); c = cos(x); p = pow(x, y);",
+};
+
 static lks_status run_kernel(lks_context *context, const lks_kernel_source *source, uint32_t axes,
                              int count, const lks_array *arrays)
 {
@@ -68,6 +74,7 @@ static lks_status call(lks_context *c, const struct row *row, const lks_array *a
     case CALL_compare: return lks_compare(c, a[0], a[1], a[2].data);
     case CALL_kernel: return run_kernel(c, &kernel_source, last_axis, row->array_count, a);
     case CALL_kernel_map: return run_kernel(c, &map_source, 0, row->array_count, a);
+    case CALL_kernel_math: return run_kernel(c, &math_source, 0, row->array_count, a);
     }
     abort();
 }

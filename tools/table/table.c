@@ -75,7 +75,7 @@ static void try_row(struct candidate *candidate, const struct row *row, int line
     (void)lks_context_set_threads(context, candidate->threads); /* the context itself gave it */
     struct solution got = solve_row(context, row);
 
-    const bool needs_compiler = row->function == CALL_kernel || row->function == CALL_kernel_map;
+    const bool needs_compiler = row->function >= CALL_kernel;
     if (got.status == LKS_ERROR_UNAVAILABLE && needs_compiler) {
         candidate->skipped++;
         candidate->skip = got;

@@ -202,7 +202,7 @@ LKS_INLINE LKS_FLOAT LKS_FUNCTION(frexp)(LKS_FLOAT x, int *exponent)
                    field = (LKS_WORD)(2 * LKS_BIAS + 1) << LKS_FRACTION_BITS;
     *exponent = (int)((bits & field) >> LKS_FRACTION_BITS) - (LKS_BIAS - 1) -
                 (tiny ? LKS_FRACTION_BITS : 0);
-    return LKS_FUNCTION(from_bits)((bits & ~field) | LKS_FUNCTION(raw_bits)(0.5));
+    return LKS_FUNCTION(from_bits)((bits & ~field) | LKS_FUNCTION(raw_bits)(0.5f));
 }
 
 LKS_INLINE int LKS_FUNCTION(ilogb)(LKS_FLOAT x)

@@ -177,7 +177,7 @@ LKS_OUTLINE float lks_sin_far_f32(float size, uint32_t ahead)
 {
     const uint32_t bits = lks_raw_bits_f32(size), unit = 1u << 23;
     const lks_angle angle = lks_reduce_angle(bits % unit + unit, (int)(bits >> 23) - 127 - 23);
-    const float scale = (angle.negative ? -1 : 1) * lks_two_to_f32(angle.exponent + 16);
+    const float scale = (angle.negative ? -1.0f : 1.0f) * lks_two_to_f32(angle.exponent + 16);
     const float r = (float)(int32_t)(angle.digits >> 40) * 0x1p24f;
     const float low = (float)(int32_t)(angle.digits >> 16 & 0xffffff);
     const float rounded = r + low;
