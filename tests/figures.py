@@ -25,11 +25,12 @@ from table import (  # noqa: E402
     END,
     MET,
     MISSED,
+    TALLY,
     judge,
     judge_instructions,
     with_targets,
 )
-from targets import HEADLINES, Target, expand, needed_rows  # noqa: E402
+from targets import CONTEXTS, HEADLINES, TARGETS, Target, expand, needed_rows  # noqa: E402
 
 
 def made_up(rows, **more):
@@ -111,7 +112,8 @@ if "--list" in sys.argv:
 rows = []
 for name in filter(re.compile(sys.argv[-1]).search, script["rows"]):
     ratio = script["rows"][name].pop(0)
-    timing = {"seconds": 1, "rate": 1, "unit": "GB/s", "peer_seconds": {"CUB": ratio}}
+    timing = {"seconds": 2**-10, "rate": 1, "unit": "GB/s"}
+    timing["peer_seconds"] = {"CUB": (ratio or 0) * 2**-10}
     rows.append({"name": name} | (timing if ratio else {"failed": "wrong bits"}))
 path.write_text(json.dumps(script))
 head = {"cpu": "A CPU", "isa": "avx2", "threads": 2, "gpu": script["gpu"], "peers": {"CUB": "1"}}
@@ -131,6 +133,8 @@ class Command(unittest.TestCase):
         self.page = self.root / "docs/performance.md"
         self.page.parent.mkdir()
         self.page.write_text(BEGIN + END)
+        self.readme = self.root / "README.md"
+        self.readme.write_text(f"Above. {TALLY.format(9, 9, 9, 9)} Below.")
         self.program("fake", f"#!{sys.executable}{FAKE}")
 
     def program(self, name, source):
@@ -156,7 +160,14 @@ class Command(unittest.TestCase):
         output = self.measure({SUM: [3, 0.5, 2], OTHER: [1, 1, 1]}, "--runs", "3")
         self.assertIn("`gather/f32/2^26`", output)
         self.assertEqual(self.kept(), {SUM: [3, 0.5, 2]})
-        self.assertIn("2^28` | CUB | 0.99 | 2.00 | 0.50-3.00 | met |", self.page.read_text())
+        self.assertIn("2^28` | CUB | 0.99 | 2.00 | 0.50-3.00 | met | 977 |", self.page.read_text())
+
+    def test_the_readme_counts_the_targets_that_are_met(self):
+        self.measure({SUM: [2], SCAN: [0.5]})
+        tally = TALLY.format(1, len(TARGETS["gpu"]), 0, len(TARGETS["cpu"]) + len(CONTEXTS))
+        self.assertEqual(self.readme.read_text(), f"Above. {tally} Below.")
+        self.readme.write_text("Reworded.")
+        self.assertIn(tally, self.figures("check", code=1))
 
     def test_targets_alone_run_when_asked(self):
         self.assertNotIn("gather", self.measure({SUM: [1], OTHER: [1]}, "--targets"))

@@ -11,16 +11,21 @@ from chart import speed_chart
 from measure import NothingToMeasure, Plan, measure
 from results import SIDES, Refusal, load
 from runs import say
-from table import with_targets
+from table import with_tally, with_targets
 
 ROOT = Path(__file__).resolve().parents[2]
 KEPT, CHART, PAGE = ROOT / "bench/results", ROOT / "docs/speed.svg", ROOT / "docs/performance.md"
+README = ROOT / "README.md"
 
 
 def stale_files() -> dict[Path, str]:
     """Those that are not what the kept results give, and what they should hold."""
     sides = load(KEPT)
-    files = {CHART: speed_chart(sides), PAGE: with_targets(PAGE.read_text("utf-8"), sides)}
+    files = {
+        CHART: speed_chart(sides),
+        PAGE: with_targets(PAGE.read_text("utf-8"), sides),
+        README: with_tally(README.read_text("utf-8"), sides),
+    }
     return {
         path: content
         for path, content in files.items()
@@ -60,8 +65,8 @@ def measure_sides(options: argparse.Namespace) -> None:
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 bench/figures", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("draw", help="write the chart and the table from bench/results")
-    commands.add_parser("check", help="fail if draw would change either")
+    commands.add_parser("draw", help="write the chart, the table and its tally from bench/results")
+    commands.add_parser("check", help="fail if draw would change a file")
     add = commands.add_parser("measure", help="replace results, then draw").add_argument
     add("--bench", type=Path, required=True, metavar="PATH", help="lockstep-bench")
     add("--library", type=Path, metavar="PATH", help="liblockstep.so; the race with CuPy needs it")

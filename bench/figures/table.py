@@ -1,5 +1,6 @@
 """Judges results by the targets, and writes the verdicts in Markdown."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
@@ -10,6 +11,7 @@ from targets import CONTEXTS, INSTRUCTION_LIMIT, TARGETS, Target
 
 BEGIN = "<!-- From here to the end of the targets, scripts/figures writes this page. -->\n"
 END = "<!-- The end of the targets. -->\n"
+TALLY = "lockstep meets {} of its {} targets on the GPU, and {} of {} on the CPU."
 MET, MISSED, ABSENT = "met", "**missed**", "not measured"
 
 
@@ -91,9 +93,14 @@ def describe(side: str, results: Results | None) -> list[str]:
     ]
 
 
-def targets_table(sides: dict[str, Results]) -> str:
+def judge_all(sides: dict[str, Results]) -> dict[str, list[Line]]:
     lines = {side: [judge(target, sides.get(side)) for target in TARGETS[side]] for side in SIDES}
     lines["cpu"] += [judge_instructions(context, sides.get("cpu")) for context in CONTEXTS]
+    return lines
+
+
+def targets_table(sides: dict[str, Results]) -> str:
+    lines = judge_all(sides)
     tallies = []
     for side in SIDES:
         counts = Counter(line.verdict for line in lines[side])
@@ -119,3 +126,13 @@ def with_targets(page: str, sides: dict[str, Results]) -> str:
     if not end:
         raise Refusal(f"the page must have these two lines, in this order:\n{BEGIN}{END}")
     return f"{before}{BEGIN}\n{targets_table(sides)}\n{END}{after}"
+
+
+def with_tally(readme: str, sides: dict[str, Results]) -> str:
+    """The README, with new numbers in its sentence on the targets."""
+    verdicts = ([line.verdict for line in lines] for lines in judge_all(sides).values())
+    tally = TALLY.format(*(n for side in verdicts for n in (side.count(MET), len(side))))
+    readme, found = re.subn(TALLY.replace("{}", r"\d+"), tally, readme)
+    if not found:
+        raise Refusal(f"README.md must have this sentence on one line: {tally}")
+    return readme
