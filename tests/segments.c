@@ -201,6 +201,20 @@ static void check_long_gaps(enum primitive_id primitive)
 
 TEST_ALL_THREE(long_gaps, check_long_gaps)
 
+/* Where the mean is long, a GPU gives even an empty segment much weight. Many warps then get
+ * shares without an element. */
+static void check_crowds_between_long_ones(enum primitive_id primitive)
+{
+    for (int round = 0; round < (uses_gpu() ? 8 : 1); round++) {
+        struct segments segments = new_segments(100 + random_below(uses_gpu() ? 900 : 50));
+        for (int64_t i = 0; i < segments.count; i++)
+            segments.lengths[i] = i % 50 < 45 ? random_below(2 * round + 1) : ragged_size(15);
+        check_segments(primitive, RANDOM_ENTRY(float_sums), segments);
+    }
+}
+
+TEST_ALL_THREE(crowds_between_long_ones, check_crowds_between_long_ones)
+
 static void check_partial_cover(enum primitive_id primitive)
 {
     for (int round = 0; round < 16; round++) {

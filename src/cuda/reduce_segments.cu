@@ -248,6 +248,9 @@ int64_t count_blocks(const Queue &queue, SegmentJob *job, int resident)
 {
     Cuts &cuts = job->cuts;
     const int64_t blocks = EvenShares::count_blocks(queue, &cuts, kWarps, resident);
+    // A ragged piece waits for memory as long as a full one, and lacks half a tile on average.
+    if (cuts.offsets.data && cuts.n / (2 * kTileSize) >= cuts.count)
+        cuts.weight = kTileSize / 2;
     const int small_share = 8 * kTileSize / lks_min(job->in.coding.width, 4);
     // The cache then holds what a warp has read of its neighbours' elements until they come for
     // them.

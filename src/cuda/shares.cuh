@@ -2,7 +2,7 @@
 //
 // A segment of a tile or more is long, and is cut into pieces of one or two tiles from its start:
 // full pieces are nodes of its tree. Elements and segments are laid on one axis of work, on which a
-// segment weighs as much as a few elements. A warp takes the short segments and the pieces that
+// segment weighs as much as some elements. A warp takes the short segments and the pieces that
 // start in its share of that axis.
 #pragma once
 
